@@ -1,0 +1,19 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace pathmine {
+
+/// Something that the user can mend: a file, a flag or a budget. The message names the place and the remedy, and
+/// never holds a patient's id, because it lands in job logs. The executable exits with status 2.
+class InputError : public std::runtime_error {
+public:
+    template <class... Args>
+    explicit InputError(fmt::format_string<Args...> message, Args&&... args)
+        : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
+};
+
+}  // namespace pathmine

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ../src)
+target_link_libraries(test_support PUBLIC pathmine GTest::gmock hwy::hwy HDF5::HDF5 nlohmann_json::nlohmann_json)
+
+# One program for each folder of *_test.cpp files.
+file(GLOB test_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${folder}_test ${sources})
+    target_link_libraries(${folder}_test PRIVATE test_support GTest::gtest_main)
+    target_compile_options(${folder}_test PRIVATE -O1)
+    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder})
+endforeach()
+
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+    "PATHMINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PATHMINE_BINARY_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
