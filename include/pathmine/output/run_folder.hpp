@@ -35,6 +35,9 @@ public:
     RunFolder(const std::filesystem::path& path, bool overwrite);
     ~RunFolder();
 
+    /// Refuses what the constructor would refuse, and changes nothing: for `--dry-run`.
+    static void check(const std::filesystem::path& path, bool overwrite);
+
     /// Where to write a further file, such as "nodes.graphml". `finish` moves it into place.
     [[nodiscard]] std::filesystem::path file(const std::filesystem::path& name);
 
@@ -44,7 +47,8 @@ public:
     void append(const std::string& name, std::span<const std::byte> numbers);
     void write_texts(const std::string& name, std::span<const std::string> texts);
 
-    /// Writes the tables, figures, report and run.json. A study passes one part for each section.
+    /// Writes the tables, figures, report and run.json. A study passes one part for each section. Call it once.
+    /// It adds its own time to the record, as the phase "write".
     void finish(std::span<const Results> parts, const RunRecord& record);
 
 private:

@@ -12,18 +12,41 @@
 
 namespace pathmine {
 
-/// How a chart draws its table's rows. An axis whose column holds text is categorical, in order of first appearance.
+/// How a chart draws its table's rows, and which of `Chart`'s columns it reads; those in brackets are optional.
+/// An axis whose column holds text is categorical, in order of first appearance. NaN leaves a gap. Every mark but
+/// `flow` takes [`panel`].
 enum class Mark : std::uint8_t {
-    line,        ///< y against x, a line for each `colour` and `group`; a band from `lower` to `upper`.
-    step,        ///< As `line`, constant between points.
-    point,       ///< A scatter plot; `size` scales the points.
-    bar,         ///< Height y at x, stacked by `colour`; bars touch if there are many.
-    interval,    ///< A forest plot: estimate x from `lower` to `upper`, a row for each y and `colour`.
-    heat,        ///< A cell at (x, y), shaded and labelled by `colour`.
-    stripes,     ///< An index plot: rows y from the top, `size` thick, with period x in the state `colour`.
-    dendrogram,  ///< Leaves have an empty (negative) `lower` and `upper`; a merge names its two rows there. y: height.
-    graph,       ///< Nodes at (x, y), with `size` and `colour`; the table `links` (from, to) joins values of `group`.
-    flow,        ///< A flow chart: a box for each row, with text `label` and count y.
+    /// y against x, a line for each [`colour`], with a band from [`lower`] to [`upper`]. With [`group`], each named
+    /// group is a faint line (at most 150 in a panel), and the rows whose group is "" form a bold centre line.
+    /// A ROC curve is a line with `diagonal`.
+    line,
+    /// As `line`, but y holds until the next x: a Kaplan-Meier curve. Give the first point, (0, 1), too.
+    step,
+    /// A point at (x, y), with [`colour`] and area [`size`]. [`label`] shows on hover, and beside up to 30 points.
+    /// Where very many points cover each other, the earlier rows are drawn.
+    point,
+    /// Height y at x, stacked by [`colour`] in the legend's order. Bars touch if there are more than 20, unless
+    /// `colour` is the column x. For a histogram, x is a number and [`lower`] and [`upper`] are the bin's edges.
+    bar,
+    /// A forest plot: the estimate x with a line from [`lower`] to [`upper`], in the row named y, with a lane in it
+    /// for each [`colour`]. The figures stand at the right, unless [`label`] replaces them.
+    interval,
+    /// A cell in column x and row y (from the top), shaded by `colour`. If there is room it shows that value, or
+    /// [`label`].
+    heat,
+    /// An index plot. A row of the table is one cell: period x of the stripe y, in the state `colour`. A panel's
+    /// stripes are stacked from the top by rising y, [`size`] thick (default 1); absent cells stay blank. The y axis
+    /// shows each stripe's [`label`], or else the running total of `size`. Both are read from a stripe's first cell.
+    /// List each stripe's cells together, and in order.
+    stripes,
+    /// A row is a node. A merge at height y names its two children in `lower` and `upper`, by row number from 0. A
+    /// leaf has negative numbers there, a [`label`] and a [`colour`], which passes up to merges within one colour.
+    dendrogram,
+    /// A node at (x, y) named `group`, with [`colour`], area [`size`] and, on hover, [`label`], which may have several
+    /// lines. The columns `from` and `to` of the table [`links`] name the nodes to join.
+    graph,
+    /// A flow chart: a box for each row, with the text `label` and the count y. Each fall in y is shown as excluded.
+    flow,
 };
 
 /// A chart names a table and its columns, and holds no data, so that it can be drawn again from protected counts.
@@ -36,8 +59,8 @@ struct Chart {
 
     std::string x = {};
     std::string y = {};
-    std::string colour = {};  ///< Text gives a legend, numbers a gradient.
-    std::string panel = {};   ///< One panel for each value, in order of first appearance.
+    std::string colour = {};  ///< Gives a legend; but numbers without `levels` shade a heat, point or graph.
+    std::string panel = {};   ///< One panel for each value: text in order of first appearance, numbers by value.
     std::string group = {};
     std::string lower = {};
     std::string upper = {};
@@ -51,10 +74,11 @@ struct Chart {
     /// The legend's order. Charts that pass the same levels give each level the same colour.
     std::vector<std::string> levels = {};
     bool log_x = false;
-    bool percent_y = false;
-    bool free_y = false;  ///< Each panel has its own scale.
+    bool percent_y = false;             ///< y is a share from 0 to 1, and is labelled in per cent.
+    bool free_y = false;                ///< Each panel has its own scale.
     std::optional<double> rule_x = {};  ///< A reference line.
     std::optional<double> rule_y = {};
+    bool diagonal = false;  ///< A square panel with the reference line y = x.
 };
 
 struct Paragraph {

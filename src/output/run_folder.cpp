@@ -1,0 +1,95 @@
+#include "pathmine/output/run_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <set>
+#include <stdexcept>
+
+#include "output/files.hpp"
+#include "output/hdf5_file.hpp"
+#include "output/run_json.hpp"
+#include "output/staging.hpp"
+#include "pathmine/output/csv.hpp"
+#include "pathmine/output/report.hpp"
+
+namespace pathmine {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path subfolder(const Results& part) {
+    return part.folder.empty() ? "" : output::safe_name(part.folder);
+}
+
+void check_lengths(const Table& table) {
+    for (const Column& column : table.columns) {
+        if (column.size() == table.rows()) continue;
+        throw std::logic_error(fmt::format("column {} of table {} has the wrong length", column.name, table.name));
+    }
+}
+
+}  // namespace
+
+struct RunFolder::State {
+    State(const fs::path& path, bool overwrite) : staging(path, overwrite), hdf5(staging.file("results.h5")) {}
+
+    fs::path claim(const fs::path& folder, const std::string& name, const char* extension) {
+        return staging.file(output::claim_name(taken, (folder / output::safe_name(name)).string()) + extension);
+    }
+
+    void write_tables(const Results& part) {
+        for (const Table& table : part.tables) {
+            check_lengths(table);
+            if (!table.saved) continue;
+            const fs::path csv = claim(subfolder(part), table.name, ".csv");
+            write_csv(table, csv);
+            hdf5.write_table(fs::path("/") / (part.folder.empty() ? "tables" : subfolder(part)) / csv.stem(), table);
+        }
+    }
+
+    output::Staging staging;
+    output::Hdf5File hdf5;
+    std::set<std::string> taken;
+};
+
+void RunFolder::check(const fs::path& path, bool overwrite) {
+    output::Staging::check(path, overwrite);
+}
+
+RunFolder::RunFolder(const fs::path& path, bool overwrite) : state_(std::make_unique<State>(path, overwrite)) {}
+
+RunFolder::~RunFolder() = default;
+
+fs::path RunFolder::file(const fs::path& name) {
+    return state_->staging.file(name);
+}
+
+void RunFolder::create_array(const std::string& name, NumberType type, std::uint64_t length) {
+    state_->hdf5.create_array(name, type, length);
+}
+
+void RunFolder::append(const std::string& name, std::span<const std::byte> numbers) {
+    state_->hdf5.append(name, numbers);
+}
+
+void RunFolder::write_texts(const std::string& name, std::span<const std::string> texts) {
+    state_->hdf5.write_texts(name, texts);
+}
+
+void RunFolder::finish(std::span<const Results> parts, const RunRecord& record) {
+    const auto start = std::chrono::steady_clock::now();
+    for (const Results& part : parts) state_->write_tables(part);
+    state_->hdf5.close();
+
+    const auto save_figure = [&](const Results& part, const Chart& chart, std::string_view svg) {
+        output::write_file(state_->claim(subfolder(part) / "figures", chart.name, ".svg"), svg);
+    };
+    output::write_file(file("report.html"), render_report(parts, record, save_figure));
+
+    const std::string run = output::run_json(record, state_->staging.files(), start);
+    output::write_file(file(output::run_file), run);
+    state_->staging.commit(record.inputs);
+}
+
+}  // namespace pathmine
