@@ -13,6 +13,9 @@ struct Moment {
     double seconds = 0;    ///< Since that day's midnight in UTC, if the text states an offset.
 };
 
+/// The day of exactly 2015-12-31, the spelling of most records, without the cost of trying others.
+[[nodiscard]] std::optional<std::int32_t> parse_iso_day(std::string_view cell);
+
 /// Spellings that start with the year, name the month or have no day. A month alone stands for its first day.
 [[nodiscard]] std::optional<Moment> parse_plain_date(std::string_view cell);
 

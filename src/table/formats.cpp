@@ -88,6 +88,14 @@ OpenText open_text(const std::filesystem::path& path, const ReadOptions& options
         throw InputError("{} is a SAS, Stata or SPSS file, compressed or in a pipe. Unpack it to a file.",
                          path.string());
     }
+    if (options.ragged) {
+        throw InputError("{} is a table, not a file of baskets. Read it with --id and --code.", path.string());
+    }
+    // A transport file states no row count, but is made of whole records.
+    constexpr std::uintmax_t record_bytes = 80;
+    if (format == StatFormat::sas_transport && std::filesystem::file_size(path) % record_bytes != 0) {
+        throw InputError("{} is truncated. Copy it again.", path.string());
+    }
     LabelValues label_values;
     Bytes text = decode(open_stat_file(path, *format, options, label_values), "UTF-8");
     return {.text = std::move(text), .generated = true, .label_values = std::move(label_values)};

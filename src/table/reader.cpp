@@ -67,13 +67,16 @@ struct TableReader::State {
                   "--decimal to \".\" or \",\".");
     }
 
+    [[nodiscard]] std::optional<std::int32_t> iso_day(std::size_t column) const {
+        return accepts_iso ? parse_iso_day(rows.cells()[column]) : std::nullopt;
+    }
+
     std::optional<Moment> moment(std::size_t column) {
         const std::string_view cell = rows.cells()[column];
         const std::string& format = head.options.date_format;
         if (!format.empty()) {
             if (const auto declared = parse_date(cell, format)) return declared;
-            // Other columns or files of the same source may hold ISO dates.
-            const bool iso = cell.size() >= 10 && cell[4] == '-' && !format.starts_with("%Y-%d");
+            const bool iso = accepts_iso && cell.size() >= 10 && cell[4] == '-';
             return iso ? parse_plain_date(cell) : std::nullopt;
         }
         if (const auto plain = parse_plain_date(cell)) return plain;
@@ -99,6 +102,8 @@ struct TableReader::State {
     std::shared_ptr<TableFile> file;
     TableRows rows;
     const TableHead& head;
+    /// Other columns or files of a source with a date_format may hold ISO dates.
+    bool accepts_iso = !head.options.date_format.starts_with("%Y-%d");
     std::vector<std::array<std::optional<Habit>, 2>> habits;  ///< By column and doubt.
 };
 
@@ -177,18 +182,20 @@ std::optional<double> TableReader::number(std::size_t column) {
     if (const LabelValues& labels = state_->head.label_values; column < labels.size()) {
         if (const auto found = labels[column].find(cell); found != labels[column].end()) return found->second;
     }
-    if (const auto whole = small_whole_number(cell)) return whole;
+    if (const auto whole = small_whole_number(cell)) return *whole;
     if (is_missing(cell)) return std::nullopt;
     if (const auto value = state_->number(column, cell)) return value;
     fail(column, "the cell is not a finite number. Correct it, leave it empty if it is missing, or check --decimal.");
 }
 
 std::optional<std::int32_t> TableReader::date(std::size_t column) {
+    if (const auto day = state_->iso_day(column)) return *day;
     const auto moment = state_->required_moment(column);
     return moment ? std::optional(moment->day) : std::nullopt;
 }
 
 std::optional<std::int32_t> TableReader::try_date(std::size_t column) {
+    if (const auto day = state_->iso_day(column)) return *day;
     const auto moment = state_->moment(column);
     return moment ? std::optional(moment->day) : std::nullopt;
 }

@@ -92,10 +92,11 @@ bool TableRows::accept(std::span<std::string_view> cells) {
     const Layout& layout = head.layout;
     const std::size_t width = head.written_names.size() + (layout.unnamed_first || layout.closed_rows ? 1 : 0);
     if (cells.size() != width) {
-        throw SplitError(splitter_.line(), 0,
-                         fmt::format("the row has {} cells where {} are expected. Quote cells that hold the separator, "
-                                     "fill short rows with empty cells, and remove notes below the table.",
-                                     cells.size(), width));
+        throw SplitError(
+            splitter_.line(), 0,
+            fmt::format("the row has the wrong number of cells: {}, not {}. Quote cells that hold the separator, "
+                        "fill short rows with empty cells, and remove notes below the table.",
+                        cells.size(), width));
     }
     const std::size_t first = layout.row_numbers ? 1 : 0;
     cells_ = cells.subspan(first, head.names.size());

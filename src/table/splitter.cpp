@@ -156,6 +156,7 @@ bool Splitter::split_row() {
         }
     }
     if (text[stop] == '"' || (stop != close + 1 && !std::all_of(text + close + 1, text + stop, is_blank))) {
+        fault_offset_ = dropped_ + stop + 1;
         throw SplitError(next_line_, column + 1,
                          "text follows a closing quote. Double any quote inside a quoted cell, or set --separator.");
     }

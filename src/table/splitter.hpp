@@ -38,6 +38,8 @@ public:
     [[nodiscard]] std::uint64_t line() const { return line_; }
     /// The bytes of the stream up to the end of this row.
     [[nodiscard]] std::uint64_t offset() const { return dropped_ + begin_; }
+    /// After a SplitError for a misplaced quote: the bytes of the stream up to the fault. Otherwise 0.
+    [[nodiscard]] std::uint64_t fault_offset() const { return fault_offset_; }
 
 private:
     class Stops;
@@ -57,6 +59,7 @@ private:
     std::size_t begin_ = 0;  ///< Of the unread text in the buffer.
     std::size_t end_ = 0;
     std::uint64_t dropped_ = 0;
+    std::uint64_t fault_offset_ = 0;
     bool exhausted_ = false;
     bool padded_ = false;
 

@@ -43,24 +43,33 @@ public:
     }
     [[nodiscard]] std::uint64_t offset() const { return origin_ + splitter_.offset(); }
 
+    /// The first row that starts beyond the text that made `failed` fail. If the file is at fault there and not the
+    /// supposition, the part before the cut then meets that fault just as a single reader would.
+    std::optional<std::uint64_t> outlast(const Supposition& failed) {
+        while (offset() < failed.origin_ + failed.splitter_.fault_offset()) {
+            if (!advance()) return std::nullopt;
+        }
+        return offset();
+    }
+
 private:
     Splitter splitter_;
     std::uint64_t origin_;
 };
 
 /// The start of a row from `from` on, if one is certain before `end`. Both suppositions are followed until they agree
-/// on a row's end or the quoted one fails, as it must within the longest cell if no quote follows.
+/// on a row's end or one fails, as the quoted one must within the longest cell if no quote follows.
 std::optional<std::uint64_t> find_cut(const TableHead& head, std::uint64_t from, std::uint64_t end) {
     const auto start = next_line(head.path, from, end);
     if (!start) return std::nullopt;
     Supposition inside(head, *start, true);
-    if (!inside.advance()) return start;
     Supposition outside(head, *start, false);
+    if (!inside.advance()) return outside.outlast(inside);
     while (inside.offset() != outside.offset()) {
         Supposition& behind = inside.offset() < outside.offset() ? inside : outside;
-        const Supposition& ahead = &behind == &inside ? outside : inside;
+        Supposition& ahead = &behind == &inside ? outside : inside;
         if (behind.offset() >= end) return std::nullopt;
-        if (!behind.advance()) return ahead.offset();
+        if (!behind.advance()) return ahead.outlast(behind);
     }
     return inside.offset();
 }

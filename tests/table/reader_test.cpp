@@ -50,10 +50,10 @@ TEST(Reader, KeepsRowNamesThatAreTheOnlyId) {
 TEST(Reader, ErrorsNameThePlaceAndNoCell) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"", "is empty"},
-        {"id,a\n1,\"x\ny\"\nP7731,x,y\n", "in.csv, line 4: the row has 3 cells where 2"},
-        {"id,a,b\nP7731,x\n", "line 2: the row has 2 cells"},
-        {"id,weight\n1,0,5\n2,1,5\n", "line 2: the row has 3 cells"},
-        {"id,a\n1,x,y,z\n2,x,y,z\n", "line 2: the row has 4 cells"},
+        {"id,a\n1,\"x\ny\"\nP7731,x,y\n", "in.csv, line 4: the row has the wrong number of cells: 3, not 2"},
+        {"id,a,b\nP7731,x\n", "line 2: the row has the wrong number of cells: 2"},
+        {"id,weight\n1,0,5\n2,1,5\n", "line 2: the row has the wrong number of cells: 3"},
+        {"id,a\n1,x,y,z\n2,x,y,z\n", "line 2: the row has the wrong number of cells: 4"},
         {"id,a\n1,x\n2,\"P7731\n3,x\n", "line 3, column 2: a quote is never closed"},
         {"id,a\n1,\"P7731\"x\n", "line 2, column 2: text follows"},
         {"id,a,\n1,x,\n2,x,P7731\n", "line 3, column 3"},
@@ -191,7 +191,8 @@ TEST(Dates, ReadsEverySpelling) {
                 testing::Each(last_of_2015 - 30));
     EXPECT_THAT(values(&TableReader::timestamp, {"1970-01-02T01:00:01.5+01:00", "01JAN1970 12:30 AM", ""}),
                 ElementsAre(86'401.5, 1800, std::nullopt));
-    EXPECT_THAT(values(&TableReader::try_date, {"2015-02-29", "31/12/15", "42369", "2015-12-31x", "13/13/2015"}),
+    EXPECT_THAT(values(&TableReader::try_date,
+                       {"2015-02-29", "2015-00-01", "20x5-01-01", "31/12/15", "42369", "2015-12-31x", "13/13/2015"}),
                 testing::Each(std::nullopt));
 }
 
