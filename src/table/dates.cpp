@@ -179,22 +179,6 @@ bool take_field(Cursor& cursor, char code, Fields& fields) {
 
 }  // namespace
 
-std::optional<std::int32_t> parse_iso_day(std::string_view cell) {
-    if (cell.size() != 10 || cell[4] != '-' || cell[7] != '-') return std::nullopt;
-    unsigned largest = 0;
-    const auto pair = [&](std::size_t at) {
-        const auto tens = static_cast<unsigned>(cell[at] - '0');
-        const auto ones = static_cast<unsigned>(cell[at + 1] - '0');
-        largest = std::max({largest, tens, ones});
-        return 10 * tens + ones;
-    };
-    const unsigned century = pair(0);
-    const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(100 * century + pair(2))),
-                                           std::chrono::month(pair(5)), std::chrono::day(pair(8))};
-    if (largest > 9 || !date.ok()) return std::nullopt;
-    return static_cast<std::int32_t>(std::chrono::sys_days(date).time_since_epoch().count());
-}
-
 std::optional<Moment> parse_plain_date(std::string_view cell) {
     Fields fields;
     Cursor cursor(cell);

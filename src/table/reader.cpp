@@ -67,8 +67,12 @@ struct TableReader::State {
                   "--decimal to \".\" or \",\".");
     }
 
-    [[nodiscard]] std::optional<std::int32_t> iso_day(std::size_t column) const {
-        return accepts_iso ? parse_iso_day(rows.cells()[column]) : std::nullopt;
+    [[gnu::always_inline]] std::optional<std::int32_t> day(std::size_t column, bool required) {
+        if (accepts_iso) {
+            if (const auto iso = parse_iso_day(rows.cells()[column])) return *iso;
+        }
+        const auto found = required ? required_moment(column) : moment(column);
+        return found ? std::optional(found->day) : std::nullopt;
     }
 
     std::optional<Moment> moment(std::size_t column) {
@@ -189,15 +193,11 @@ std::optional<double> TableReader::number(std::size_t column) {
 }
 
 std::optional<std::int32_t> TableReader::date(std::size_t column) {
-    if (const auto day = state_->iso_day(column)) return *day;
-    const auto moment = state_->required_moment(column);
-    return moment ? std::optional(moment->day) : std::nullopt;
+    return state_->day(column, true);
 }
 
 std::optional<std::int32_t> TableReader::try_date(std::size_t column) {
-    if (const auto day = state_->iso_day(column)) return *day;
-    const auto moment = state_->moment(column);
-    return moment ? std::optional(moment->day) : std::nullopt;
+    return state_->day(column, false);
 }
 
 std::optional<double> TableReader::timestamp(std::size_t column) {

@@ -85,7 +85,7 @@ bool TableRows::next() {
 bool TableRows::accept(std::span<std::string_view> cells) {
     const TableHead& head = *head_;
     if (head.options.ragged) {
-        cells_ = {cells.begin(), std::ranges::remove_if(cells, &std::string_view::empty).begin()};
+        cells_ = {cells.begin(), std::remove(cells.begin(), cells.end(), std::string_view())};
         return !cells_.empty();
     }
     if (is_blank_row(cells) || repeats_header(cells, head.written_names)) return false;
