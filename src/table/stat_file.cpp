@@ -9,7 +9,6 @@
 #include <chrono>
 #include <cmath>
 #include <exception>
-#include <iterator>
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
@@ -84,12 +83,12 @@ void append_date(std::string& text, double seconds) {
     const sys_time<milliseconds> moment{milliseconds(std::llround(1000 * std::clamp(seconds, -limit, limit)))};
     const sys_days midnight = floor<days>(moment);
     const year_month_day date(midnight);
-    fmt::format_to(std::back_inserter(text), "{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                   static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+    text += fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                        static_cast<unsigned>(date.day()));
     if (moment == midnight) return;
     const hh_mm_ss time(moment - midnight);
-    fmt::format_to(std::back_inserter(text), " {:02}:{:02}:{:02}.{:03}", time.hours().count(), time.minutes().count(),
-                   time.seconds().count(), time.subseconds().count());
+    text += fmt::format(" {:02}:{:02}:{:02}.{:03}", time.hours().count(), time.minutes().count(),
+                        time.seconds().count(), time.subseconds().count());
 }
 
 void append_quoted(std::string& text, const char* cell) {
@@ -103,9 +102,9 @@ void append_number(std::string& text, readstat_value_t value) {
     if (number == std::trunc(number) && std::abs(number) < 0x1p63) {  // An id never gets an exponent.
         text += std::to_string(static_cast<std::int64_t>(number));
     } else if (readstat_value_type(value) == READSTAT_TYPE_FLOAT) {
-        fmt::format_to(std::back_inserter(text), "{}", readstat_float_value(value));
+        text += fmt::format("{}", readstat_float_value(value));
     } else {
-        fmt::format_to(std::back_inserter(text), "{}", number);
+        text += fmt::format("{}", number);
     }
 }
 
