@@ -26,7 +26,7 @@ double round_step(double rough) {
 
 void settle_linear(Axis& axis, double count) {
     double step = round_step(axis.high / count - axis.low / count);
-    if (axis.whole && !axis.percent) step = std::max(step, 1.0);
+    if (axis.whole && !axis.percent && !axis.log && axis.high - axis.low >= 1) step = std::max(step, 1.0);
     if (!axis.tight) {
         axis.low = std::floor(axis.low / step + slack) * step;
         axis.high = std::ceil(axis.high / step - 1e-6) * step;
@@ -159,6 +159,7 @@ XLabels::XLabels(const Axis& x, double width) : wrap_width(longest_line) {
     if (x.every_name && words_fit(x, slot)) {
         wrap_width = slot;
     } else if (x.every_name) {
+        if (label_extent(x, wrap_width / 2).height <= slot + 4) wrap_width /= 2;
         const Extent extent = label_extent(x, wrap_width);
         const bool slants = slot > 16 && extent.width < 110 && extent.height <= line_height;
         angle = slants ? -45 : -90;

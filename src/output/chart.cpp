@@ -45,8 +45,8 @@ void share_range(std::vector<Panel>& panels, Axis Panel::*which, std::optional<d
     for (Panel& panel : panels) {
         Axis& axis = panel.*which;
         if (rule && !axis.named) axis.include(*rule);
-        all.include(axis.low);
-        all.include(axis.high);
+        all.low = std::min(all.low, axis.low);
+        all.high = std::max(all.high, axis.high);
         all.whole = all.whole && axis.whole;
     }
     for (Panel& panel : panels) {
@@ -96,8 +96,8 @@ public:
         svg.lines({(left + right) / 2, bottom + block_height(x_title) / 2}, x_title,
                   {.anchor = Anchor::middle, .size = title_size});
         bottom += block_height(x_title) + 8;
-        const bool named_by_axis = chart_->mark == Mark::bar && chart_->colour == chart_->x && labels_.angle == 0;
-        if (!named_by_axis) {
+        const bool named_by_axis = chart_->colour == chart_->x && panels_.front().x.every_name;
+        if (!named_by_axis && chart_->colour != chart_->panel) {
             bottom +=
                 colours.draw_legend(svg, {std::min(left, 70.0), bottom, width - margin, bottom}, chart_->colour_title);
         }

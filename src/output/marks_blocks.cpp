@@ -183,8 +183,8 @@ Panel stripes_panel(Plot& plot, const Rows& rows) {
     if (panel.y.named && plot.size == nullptr && stripes.size() <= 60) {
         panel.y.every_name = true;
         panel.height = std::max(40.0, 20 * double(stripes.size()));
-    } else if (plot.chart->panel.empty()) {
-        panel.height = 340;
+    } else {
+        panel.height = plot.chart->panel.empty() ? 340 : 220;
     }
     panel.draw = [&plot, &rows, stripes = std::move(stripes)](Svg& svg, const Frame& frame) {
         draw_stripes(svg, frame, plot, rows, stripes);

@@ -77,11 +77,14 @@ void draw_band(Svg& svg, const Frame& frame, Plot& plot, const Rows& rows) {
     });
 }
 
+bool has_dots(const Chart& chart, const Rows& rows) {
+    return chart.mark == Mark::line && chart.group.empty() && !chart.diagonal && rows.size() <= few_points;
+}
+
 void draw_line(Svg& svg, const Frame& frame, const Plot& plot, const Rows& rows, const Stroke& stroke) {
     const auto y = [&](std::size_t row) { return plot.y.at(row); };
     const auto missing = [&](std::size_t row) { return std::isnan(y(row)); };
-    const bool dotted = plot.chart->mark == Mark::line && plot.chart->group.empty() && !plot.chart->diagonal &&
-                        rows.size() <= few_points;
+    const bool dotted = has_dots(*plot.chart, rows);
     for_each_stretch(rows, missing, [&](std::span<const std::size_t> stretch) {
         const std::vector<Point> points = trace(frame, plot, stretch, y);
         svg.polyline(points, stroke);
@@ -120,7 +123,8 @@ void draw_series(Svg& svg, const Frame& frame, Plot& plot, const Series& series)
     for (const Rows& rows : series.main) draw_band(svg, frame, plot, rows);
     for (const Rows& rows : series.main) {
         if (shown > 0) draw_line(svg, frame, plot, rows, {.colour = white, .width = 5});
-        draw_line(svg, frame, plot, rows, {.colour = plot.colours.of(rows.front()), .width = shown > 0 ? 2.6 : 1.8});
+        const Rgb colour = shown > 0 && series.main.size() == 1 ? ink : plot.colours.of(rows.front());
+        draw_line(svg, frame, plot, rows, {.colour = colour, .width = shown > 0 ? 2.4 : 1.8});
     }
 }
 
@@ -195,8 +199,15 @@ void draw_interval(Svg& svg, const Frame& frame, Plot& plot, std::size_t row, do
 
 Panel line_panel(Plot& plot, const Rows& rows) {
     Panel panel = xy_panel(plot, rows);
+    Series series = split_series(plot, rows, panel.x);
     panel.x.tight = !plot.chart->diagonal;
-    panel.draw = [&plot, series = split_series(plot, rows, panel.x)](Svg& svg, const Frame& frame) {
+    if (plot.chart->mark == Mark::step) panel.y.include(0);  // A cut axis would overstate differences in survival.
+    if (!series.main.empty() && has_dots(*plot.chart, series.main.front()) && !panel.x.named && !panel.x.log) {
+        const double pad = 0.03 * (panel.x.high - panel.x.low);
+        panel.x.low -= pad;
+        panel.x.high += pad;
+    }
+    panel.draw = [&plot, series = std::move(series)](Svg& svg, const Frame& frame) {
         draw_series(svg, frame, plot, series);
     };
     return panel;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -91,6 +92,13 @@ Colours::Colours(const Chart& chart, const Column* column) {
         range_.include(-range_.high);
     }
     range_.settle(4);
+    std::size_t small = 0;
+    for (std::size_t row = 0; row < column->size(); ++row) small += range_.share(column->number(row)) < 0.1 ? 1U : 0U;
+    skewed_ = !diverging_ && 2 * small > column->size();
+}
+
+Rgb Colours::shade(double share) const {
+    return gradient(skewed_ ? std::sqrt(share) : share, diverging_);
 }
 
 Rgb Colours::of(std::size_t row) {
@@ -99,7 +107,7 @@ Rgb Colours::of(std::size_t row) {
         return palette_[levels_.of(row)];
     }
     const double value = shades_->number(row);
-    return std::isnan(value) ? faint : gradient(range_.share(value), diverging_);
+    return std::isnan(value) ? faint : shade(range_.share(value));
 }
 
 double Colours::draw_legend(Svg& svg, const Box& room, const std::string& title) const {
@@ -120,28 +128,28 @@ double Colours::draw_keys(Svg& svg, const Box& room) const {
     constexpr double key_room = 17;
     constexpr double gap = 16;
     Rows shown;
-    double widest = 0;
-    double in_one_line = 0;
+    std::vector<double> widths;
     for (std::size_t level = 0; level < levels_.size(); ++level) {
         if (!used_[level]) continue;
         shown.push_back(level);
-        widest = std::max(widest, text_width(levels_.names()[level], label_size));
-        in_one_line += key_room + text_width(levels_.names()[level], label_size) + gap;
+        widths.push_back(key_room + text_width(levels_.names()[level], label_size) + gap);
     }
-    widest = std::min(widest, room.width() / 2 - key_room - gap);
-    const bool one_line = in_one_line <= room.width() + gap;
+    if (shown.empty()) return 0;
+    // Keys that need several lines stand in columns that fit most of them; a longer key takes more than one column.
+    std::vector<double> sorted = widths;
+    std::ranges::sort(sorted);
+    const bool one_line = std::accumulate(widths.begin(), widths.end(), 0.0) <= room.width() + gap;
+    const double column = one_line ? 1 : std::ceil(sorted[(sorted.size() - 1) * 9 / 10]);
     Point at{room.left, room.top};
     double bottom = room.top;
-    for (const std::size_t level : std::span(shown).first(std::min(shown.size(), most_keys))) {
-        const std::string& name = levels_.names()[level];
-        const double width = one_line ? text_width(name, label_size) : widest;
-        if (at.x + key_room + width > room.right + 1) at = {room.left, bottom + 5};
-        const Texts lines = wrap(name, width, label_size);
+    for (std::size_t key = 0; key < std::min(shown.size(), most_keys); ++key) {
+        if (at.x > room.left && at.x + widths[key] - gap > room.right) at = {room.left, bottom + 5};
+        const Texts lines = wrap(levels_.names()[shown[key]], room.width() - key_room, label_size);
         const double height = line_height * std::max(1.0, double(lines.size()));
-        svg.rectangle({at.x, at.y + 1, at.x + 11, at.y + 12}, palette_[level], palette_[level]);
+        svg.rectangle({at.x, at.y + 1, at.x + 11, at.y + 12}, palette_[shown[key]], palette_[shown[key]]);
         svg.lines({at.x + key_room, at.y + height / 2}, lines);
         bottom = std::max(bottom, at.y + height);
-        at.x += key_room + width + gap;
+        at.x += std::ceil(widths[key] / column) * column;
     }
     if (shown.size() > most_keys) {
         svg.text({room.left, bottom + 12}, "and " + rounded_number(double(shown.size() - most_keys)) + " more");
@@ -158,7 +166,7 @@ double Colours::draw_gradient(Svg& svg, const Box& room) const {
     Blocks blocks;
     for (int step = 0; step < steps; ++step) {
         const double left = bar.box.left + step * step_width;
-        blocks.add({left, bar.box.top, left + step_width, bar.box.bottom}, gradient((step + 0.5) / steps, diverging_));
+        blocks.add({left, bar.box.top, left + step_width, bar.box.bottom}, shade((step + 0.5) / steps));
     }
     blocks.draw(svg);
     const XLabels labels(range_, bar.box.width());

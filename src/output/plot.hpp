@@ -60,12 +60,14 @@ public:
     double draw_legend(Svg& svg, const Box& room, const std::string& title) const;
 
 private:
+    [[nodiscard]] Rgb shade(double share) const;
     double draw_keys(Svg& svg, const Box& room) const;
     double draw_gradient(Svg& svg, const Box& room) const;
 
     const Column* shades_ = nullptr;  // Set if the colours are a gradient.
     Axis range_;
     bool diverging_ = false;
+    bool skewed_ = false;  // Most values are small, as moves are beside stays, and get more of the gradient.
     Levels levels_;
     std::vector<Rgb> palette_;
     std::vector<bool> used_;

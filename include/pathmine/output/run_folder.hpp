@@ -16,13 +16,13 @@ namespace pathmine {
 
 /// What run.json records.
 struct RunRecord {
-    std::string command;
-    std::vector<std::pair<std::string, std::string>> settings;  ///< Every setting, defaults included.
-    std::vector<std::filesystem::path> inputs;                  ///< Hashed when the record is written.
+    std::string command = {};
+    std::vector<std::pair<std::string, std::string>> settings = {};  ///< Every setting, defaults included.
+    std::vector<std::filesystem::path> inputs = {};                  ///< Hashed when the record is written.
     std::size_t ranks = 1;
     std::size_t threads = 1;
     std::uint64_t min_cell = 11;
-    std::vector<PhaseRecord> phases;
+    std::vector<PhaseRecord> phases = {};
 };
 
 enum class NumberType : std::uint8_t { uint8, uint16, uint32, float64 };
