@@ -177,8 +177,8 @@ Panel stripes_panel(Plot& plot, const Rows& rows) {
     panel.y.include(0);
     for (const auto& [y, stripe] : stripes) {
         panel.y.include(stripe.bottom);
-        if (panel.y.named)
-            panel.y.ticks.push_back({(stripe.top + stripe.bottom) / 2, plot.label->text(stripe.first_row)});
+        if (plot.label == nullptr) continue;
+        panel.y.ticks.push_back({(stripe.top + stripe.bottom) / 2, plot.label->text(stripe.first_row)});
     }
     if (panel.y.named && plot.size == nullptr && stripes.size() <= 60) {
         panel.y.every_name = true;

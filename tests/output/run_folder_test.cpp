@@ -125,6 +125,15 @@ TEST_F(Folder, AnyHeaderMakesADataset) {
     for (const std::string name : {"1_2", "1_2_2", "_", "__2"}) EXPECT_EQ(dataset_bytes("/tables/t/" + name), "x");
 }
 
+TEST_F(Folder, OneLongTextDoesNotSwellTheOthers) {
+    Texts texts(1000, "short");
+    texts.back() = std::string(50'000, 'x');
+    run({.title = "", .tables = {{"t", {{"text", Role::other, texts}}}}});
+    const std::string file = read_file(out / "results.h5");
+    EXPECT_LT(file.size(), 200'000U);
+    EXPECT_NE(file.find(texts.back()), std::string::npos);
+}
+
 TEST_F(Folder, ALaterRunWritesTheSameBytes) {
     run(results_with("a"));
     auto first = contents();
