@@ -16,6 +16,8 @@ add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict)  # GCC 12 reports plain std::string concatenation.
 endif()
+# Kernels keep arrays of vectors, which SVE does not allow; SSSE3 alone is too rare to be worth its build time.
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "The C interface is enough")
 find_package(MPI REQUIRED COMPONENTS CXX)

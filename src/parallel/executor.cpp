@@ -1,0 +1,245 @@
+#include "pathmine/parallel/executor.hpp"
+
+#include <array>
+#include <atomic>
+#include <exception>
+#include <limits>
+#include <mutex>
+#include <new>
+#include <thread>
+
+#include "parallel/progress.hpp"
+#include "parallel/resources.hpp"
+#include "parallel/task_queue.hpp"
+#include "parallel/transport.hpp"
+#include "pathmine/core/checked.hpp"
+#include "pathmine/core/errors.hpp"
+#include "pathmine/core/text.hpp"
+
+namespace pathmine {
+namespace {
+
+constexpr std::uint64_t nothing = std::numeric_limits<std::uint64_t>::max();
+
+/// An exception in a form that can travel.
+struct Failure {
+    bool bad_input = false;
+    std::string message;
+    auto fields() { return std::tie(bad_input, message); }
+};
+
+Failure describe(const std::exception_ptr& thrown) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+        return {true, error.what()};
+    } catch (const std::bad_alloc&) {
+        return {false, "out of memory. Set --memory to what each rank can really have."};
+    } catch (const std::exception& error) {
+        return {false, error.what()};
+    }
+}
+
+/// The failure of the least task, so that the message does not depend on the schedule.
+struct FirstFailure {
+    std::uint64_t task = nothing;
+    std::exception_ptr thrown;
+};
+
+/// Runs the queue's tasks on a team of threads.
+FirstFailure drain(TaskQueue& queue, std::size_t threads, const Executor::Task& task) {
+    FirstFailure first;
+    std::mutex mutex;
+    std::atomic<std::size_t> joined = 0;
+#pragma omp parallel num_threads(static_cast <int>(threads)) if (threads > 1)
+    {
+        const std::size_t thread = joined++;
+        while (const auto next = queue.take()) {
+            try {
+                task(*next, thread);
+            } catch (...) {
+                queue.cancel();
+                const std::scoped_lock lock(mutex);
+                if (*next < first.task) first = {*next, std::current_exception()};
+            }
+        }
+    }
+    return first;
+}
+
+}  // namespace
+
+struct Executor::State {
+    explicit State(const ExecutorOptions& options)
+        : transport(options.alone), progress(options.progress && transport.rank() == 0), backwards(options.backwards) {
+        const bool chosen = options.alone && options.threads > 0 && options.memory_bytes > 0;
+        const Resources share = chosen ? Resources{} : fair_share(transport);
+        threads = options.threads > 0 ? options.threads : share.threads;
+        memory_bytes = transport.least(options.memory_bytes > 0 ? options.memory_bytes : share.memory_bytes);
+        memory_is_reserved = transport.least(options.memory_bytes > 0 || share.limited ? 1 : 0) == 1;
+        std::array<std::uint64_t, 1> total{threads};
+        transport.sum(total);
+        workers = total[0];
+    }
+
+    // Every collective call starts here. A rank that has failed comes here too, so it meets the others at whichever
+    // call they reach next, and nobody waits for it in vain.
+    void agree(const FirstFailure& mine = {}) {
+        if (transport.ranks() == 1) {
+            if (mine.thrown) std::rethrow_exception(mine.thrown);
+            return;
+        }
+        const std::uint64_t first =
+            transport.least(mine.thrown ? mine.task * transport.ranks() + transport.rank() : nothing);
+        if (first == nothing) return;
+        const std::size_t source = first % transport.ranks();
+        Bytes bytes = source == transport.rank() ? to_bytes(describe(mine.thrown)) : Bytes{};
+        transport.broadcast(bytes, source);
+        const auto failure = from_bytes<Failure>(bytes);
+        agreed = failure.bad_input ? std::make_exception_ptr(InputError("{}", failure.message))
+                                   : std::make_exception_ptr(std::runtime_error(failure.message));
+        std::rethrow_exception(agreed);
+    }
+
+    Transport transport;
+    Progress progress;
+    bool backwards;
+    std::size_t threads = 1;
+    std::size_t workers = 1;
+    std::uint64_t memory_bytes = 0;
+    bool memory_is_reserved = false;
+    std::exception_ptr agreed;  ///< The last failure that all ranks know of.
+    std::vector<PhaseRecord> phases;
+};
+
+Executor::Executor(const ExecutorOptions& options) : state_(std::make_unique<State>(options)) {}
+
+Executor::~Executor() = default;
+
+std::size_t Executor::rank() const {
+    return state_->transport.rank();
+}
+
+std::size_t Executor::ranks() const {
+    return state_->transport.ranks();
+}
+
+std::size_t Executor::threads() const {
+    return state_->threads;
+}
+
+std::size_t Executor::workers() const {
+    return state_->workers;
+}
+
+std::uint64_t Executor::memory_bytes() const {
+    return state_->memory_bytes;
+}
+
+std::uint64_t Executor::free_bytes() {
+    state_->agree();
+    return state_->transport.least(memory_bytes() - std::min(memory_bytes(), resident_bytes()));
+}
+
+bool Executor::memory_is_reserved() const {
+    return state_->memory_is_reserved;
+}
+
+void Executor::require_memory(std::uint64_t bytes) {
+    if (bytes <= free_bytes()) return;
+    // The margin covers what differs between two starts of the program.
+    const std::uint64_t needed = std::ranges::max(all_gather(resident_bytes())) + bytes + bytes / 16 + (8U << 20U);
+    throw InputError("this job needs {0} of memory per rank, but the budget is {1}. Allow it with --memory {0}.",
+                     format_bytes(needed), format_bytes(memory_bytes()));
+}
+
+void Executor::for_each(const Job& job, const Task& task) {
+    const bool handed_out = job.placement == Placement::any && ranks() > 1;
+    const std::size_t stride = handed_out ? 1 : ranks();
+    const std::size_t offset = handed_out ? 0 : rank();
+    const std::size_t slots = divide_up(job.tasks - std::min(job.tasks, offset), stride);
+    const auto task_in = [&](std::size_t slot) {
+        return offset + stride * (state_->backwards ? slots - 1 - slot : slot);
+    };
+
+    TaskQueue queue = handed_out && !is_coordinator() ? TaskQueue() : TaskQueue(slots);
+    std::jthread dispatcher;
+    if (handed_out) {
+        state_->agree();
+        dispatcher = std::jthread(
+            [&] { is_coordinator() ? queue.serve(state_->transport) : queue.fetch(state_->transport, threads()); });
+    }
+    show_progress(job, 0);
+    FirstFailure failure = drain(queue, slots > 1 ? threads() : 1, [&](std::size_t slot, std::size_t thread) {
+        if (slot > 0) show_progress(job, slot * stride);
+        task(task_in(slot), thread);
+    });
+    if (handed_out) dispatcher.join();
+    show_progress(job, job.tasks);
+    if (failure.thrown) failure.task = task_in(failure.task);
+    state_->agree(failure);
+}
+
+void Executor::for_each_here(std::size_t tasks, const Task& task) {
+    TaskQueue queue(tasks);
+    const FirstFailure failure = drain(queue, tasks > 1 ? threads() : 1, [&](std::size_t slot, std::size_t thread) {
+        task(state_->backwards ? tasks - 1 - slot : slot, thread);
+    });
+    if (failure.thrown) std::rethrow_exception(failure.thrown);
+}
+
+void Executor::on_every_rank(const std::function<void()>& step) {
+    FirstFailure failure;
+    try {
+        step();
+    } catch (...) {
+        if (std::current_exception() == state_->agreed) throw;
+        failure = {0, std::current_exception()};
+    }
+    state_->agree(failure);
+}
+
+void Executor::on_coordinator(const std::function<void()>& step) {
+    on_every_rank([&] {
+        if (is_coordinator()) step();
+    });
+}
+
+void Executor::sum(std::span<std::uint64_t> counts) {
+    state_->agree();
+    state_->transport.sum(counts);
+}
+
+void Executor::sum(std::span<std::uint32_t> counts) {
+    state_->agree();
+    state_->transport.sum(counts);
+}
+
+void Executor::broadcast_bytes(Bytes& bytes) {
+    state_->agree();
+    state_->transport.broadcast(bytes, 0);
+}
+
+std::vector<Bytes> Executor::gather_bytes(Bytes bytes) {
+    state_->agree();
+    return state_->transport.gather(std::move(bytes));
+}
+
+std::vector<Bytes> Executor::exchange_bytes(std::vector<Bytes> outgoing) {
+    state_->agree();
+    return state_->transport.exchange(std::move(outgoing));
+}
+
+void Executor::show_progress(const Job& job, std::size_t done) {
+    state_->progress.show(job.name, done, job.tasks);
+}
+
+Phase Executor::phase(std::string name) {
+    return {state_->phases, std::move(name)};
+}
+
+const std::vector<PhaseRecord>& Executor::phases() const {
+    return state_->phases;
+}
+
+}  // namespace pathmine
