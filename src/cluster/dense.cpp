@@ -1,0 +1,187 @@
+#include "cluster/dense.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+#include "cluster/link_sums.hpp"
+
+namespace pathmine {
+namespace {
+
+/// A square matrix on huge pages where the system has them: it is touched all over, a tile at a time.
+template <class Number>
+class Square {
+public:
+    Square(std::size_t size, Number value) : size_(size), stride_(size | 1U) {
+        void* memory = mmap(nullptr, bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
+        madvise(memory, bytes(), MADV_HUGEPAGE);
+        cells_ = static_cast<Number*>(memory);
+        if (value != 0) std::fill_n(cells_, size_ * stride_, value);
+    }
+    ~Square() { munmap(cells_, bytes()); }
+    Square(const Square&) = delete;
+    Square& operator=(const Square&) = delete;
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::size_t stride() const { return stride_; }
+    Number* operator[](std::size_t row) { return cells_ + row * stride_; }
+
+private:
+    [[nodiscard]] std::size_t bytes() const { return size_ * stride_ * sizeof(Number); }
+
+    std::size_t size_;
+    std::size_t stride_;
+    Number* cells_ = nullptr;
+};
+
+/// Each pair of items lands on one side of the diagonal, on one rank.
+template <class Number>
+void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums) {
+    const Members members(forest, roots);
+    std::vector<std::uint32_t> group_of(forest.items());
+    for (std::size_t i = 0; i < members.items.size(); ++i) group_of[members.items[i]] = members.groups[i];
+    const std::vector<Item> items = item_range(0, forest.items());
+    const auto side = [&](std::size_t first, std::size_t count) {
+        return TileSide{std::span(items).subspan(first, count), std::span(group_of).subspan(first, count)};
+    };
+    std::vector<std::mutex> locks(tiles.executor().threads() > 1 ? 4096 : 0);
+    tiles.sweep("Last pass of the tree", [&](const TilePlace& place, Tile& tile, std::size_t) {
+        if (place.on_diagonal() && forest.additive()) {
+            for (std::size_t r = 0; r < tile.rows(); ++r) std::fill_n(tile[r], r, 0);
+        }
+        fold_tile<Number>(forest, tile, side(place.first_row, tile.rows()), side(place.first_column, tile.columns()),
+                          {sums[0], sums.stride(), locks});
+    });
+}
+
+template <class Number>
+void join_ranks(const Forest& forest, Square<Number>& sums, Executor& executor) {
+    constexpr std::size_t round_bytes = 4U << 20U;
+    const std::size_t cells = sums.size() * sums.stride();
+    const std::size_t step = std::max<std::size_t>(4096, round_bytes / sizeof(Number) / executor.ranks());
+    for (std::size_t first = 0; executor.ranks() > 1 && first < cells; first += step) {
+        Number* own = sums[0] + first;
+        const std::size_t sent = executor.is_coordinator() ? 0 : std::min(step, cells - first);
+        for (const std::vector<Number>& part : executor.gather(std::vector<Number>(own, own + sent))) {
+            for (std::size_t i = 0; i < part.size(); ++i) own[i] = forest.join(own[i], part[i]);
+        }
+    }
+}
+
+template <class Number>
+void join_mirror_images(const Forest& forest, Square<Number>& sums, Executor& executor) {
+    constexpr std::size_t block = 64;
+    executor.for_each_here(divide_up(sums.size(), block), [&](std::size_t task, std::size_t) {
+        const std::size_t end = std::min(sums.size(), (task + 1) * block);
+        for (std::size_t first = 0; first < end; first += block) {
+            for (std::size_t r = task * block; r < end; ++r) {
+                for (std::size_t c = first; c < std::min(r, first + block); ++c) {
+                    sums[r][c] = sums[c][r] = forest.join(sums[r][c], sums[c][r]);
+                }
+            }
+        }
+    });
+}
+
+/// The nearest-neighbour chain. A cluster keeps the slot of one of its parts. A row catches up with the merges only
+/// when it is read, so that no merge has to walk down a column.
+template <class Number>
+class Chain {
+public:
+    Chain(Forest& forest, std::vector<Node> roots, Square<Number>& sums)
+        : forest_(forest),
+          sums_(sums),
+          node_(std::move(roots)),
+          active_(item_range(0, node_.size())),
+          seen_(node_.size()) {
+        for (const Node node : node_) screen_.push_back(forest.screen(node));
+    }
+
+    void run() {
+        std::vector<std::uint32_t> chain;
+        while (active_.size() > 1) {
+            if (chain.empty()) chain.push_back(active_.front());
+            const std::uint32_t tip = chain.back();
+            const std::uint32_t before =
+                chain.size() > 1 ? chain[chain.size() - 2] : active_[tip == active_[0] ? 1 : 0];
+            const std::uint32_t next = nearest(tip, before);
+            if (chain.size() > 1 && next == before) {
+                merge(tip, next);
+                chain.resize(chain.size() - 2);
+            } else {
+                chain.push_back(next);
+            }
+        }
+    }
+
+private:
+    Number* current_row(std::uint32_t slot) {
+        Number* row = sums_[slot];
+        for (const auto& [kept, gone] : std::span(log_).subspan(seen_[slot]))
+            row[kept] = forest_.join(row[kept], row[gone]);
+        seen_[slot] = log_.size();
+        return row;
+    }
+
+    std::uint32_t nearest(std::uint32_t slot, std::uint32_t guess) {
+        const Number* row = current_row(slot);
+        const Screen own = screen_[slot];
+        Link best = forest_.link(node_[slot], node_[guess], row[guess]);
+        for (const std::uint32_t other : active_) {
+            if (!own.passes(screen_[other], forest_.level(row[other]), best.height) || other == slot) continue;
+            const Link link = forest_.link(node_[slot], node_[other], row[other]);
+            if (other != guess && forest_.nearer(link, best)) {
+                best = link;
+                guess = other;
+            }
+        }
+        return guess;
+    }
+
+    void merge(std::uint32_t kept, std::uint32_t gone) {
+        Number* row = current_row(kept);
+        const Number* other = current_row(gone);
+        node_[kept] = forest_.merge(forest_.link(node_[kept], node_[gone], row[gone]));
+        screen_[kept] = forest_.screen(node_[kept]);
+        active_.erase(std::ranges::lower_bound(active_, gone));
+        for (const std::uint32_t slot : active_) row[slot] = forest_.join(row[slot], other[slot]);
+        log_.emplace_back(kept, gone);
+    }
+
+    Forest& forest_;
+    Square<Number>& sums_;
+    std::vector<Node> node_;
+    std::vector<std::uint32_t> active_;
+    std::vector<std::size_t> seen_;
+    std::vector<Screen> screen_;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> log_;
+};
+
+template <class Number>
+void finish(Forest& forest, Tiles& tiles) {
+    Executor& executor = tiles.executor();
+    const std::vector<Node> roots = forest.roots();
+    Square<Number> sums(roots.size(), forest.empty<Number>());
+    {
+        const Phase phase = executor.phase("gather sums");
+        fold_all_tiles(forest, roots, tiles, sums);
+        join_ranks(forest, sums, executor);
+    }
+    const Phase phase = executor.phase("merge densely");
+    executor.on_coordinator([&] {
+        join_mirror_images(forest, sums, executor);
+        Chain<Number>(forest, roots, sums).run();
+    });
+}
+
+}  // namespace
+
+void finish_densely(Forest& forest, Tiles& tiles) {
+    if (forest.root_count() < 2) return;
+    forest.narrow() ? finish<std::uint64_t>(forest, tiles) : finish<Sum>(forest, tiles);
+}
+
+}  // namespace pathmine

@@ -1,0 +1,204 @@
+#include "cluster/neighbours.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "cluster/link_sums.hpp"
+#include "cluster/tile_kernels.hpp"
+
+namespace pathmine {
+namespace {
+
+/// One rank's lists, by position among the roots. A list may overfill, so that trimming it is rare.
+class Lists {
+public:
+    Lists(const Forest& forest, std::size_t count)
+        : forest_(forest),
+          count_(count),
+          lists_(forest.root_count()),
+          limits_(forest.root_count(), std::numeric_limits<double>::infinity()) {}
+
+    /// No higher link can enter the list.
+    [[nodiscard]] double limit(std::size_t position) const { return limits_[position]; }
+
+    void offer(std::size_t position, const Link& link) {
+        if (link.height > limits_[position]) return;
+        Neighbours& list = lists_[position];
+        if (!forest_.nearer(link, list.bound)) return;
+        if (list.links.capacity() == 0) list.links.reserve(list_capacity(count_));
+        list.links.push_back(link);
+        if (list.links.size() == list_capacity(count_)) trim(position);
+    }
+
+    void offer_to_both(std::size_t own, std::size_t other, Link link) {
+        offer(own, link);
+        link.other = std::exchange(link.own, Node{link.other});
+        offer(other, link);
+    }
+
+    /// Brings the ranks' lists together at their owners, and from there to the coordinator, a few at a time.
+    std::vector<Neighbours> collect(Executor& executor) && {
+        const std::size_t step = std::max(executor.ranks(), (1U << 17U) / count_);
+        for (std::size_t first = 0; first < lists_.size(); first += step) {
+            const std::size_t end = std::min(lists_.size(), first + step);
+            executor.for_each_here(divide_up(end - first, 64), [&](std::size_t task, std::size_t) {
+                for (std::size_t at = first + task * 64; at < std::min(end, first + task * 64 + 64); ++at) trim(at);
+            });
+            if (executor.ranks() > 1) join_ranks(first, end, executor);
+        }
+        return executor.is_coordinator() ? std::move(lists_) : std::vector<Neighbours>{};
+    }
+
+private:
+    void trim(std::size_t position) {
+        std::vector<Link>& links = lists_[position].links;
+        if (links.size() <= count_) return;
+        const auto cut = links.begin() + static_cast<std::ptrdiff_t>(count_);
+        std::nth_element(links.begin(), cut, links.end(),
+                         [&](const Link& a, const Link& b) { return forest_.nearer(a, b); });
+        lists_[position].bound = *cut;
+        limits_[position] = cut->height * (1 + slack);
+        links.resize(count_);
+    }
+
+    void join_ranks(std::size_t first, std::size_t end, Executor& executor) {
+        const std::size_t ranks = executor.ranks();
+        std::vector<std::vector<Neighbours>> outgoing(ranks);
+        for (std::size_t at = first; at < end; ++at) {
+            if ((at - first) % ranks != executor.rank())
+                outgoing[(at - first) % ranks].push_back(std::move(lists_[at]));
+        }
+        const auto incoming = executor.exchange(std::move(outgoing));
+        std::vector<Neighbours> owned(divide_up(end - std::min(end, first + executor.rank()), ranks));
+        executor.for_each_here(owned.size(), [&](std::size_t i, std::size_t) {
+            const std::size_t at = first + executor.rank() + i * ranks;
+            for (const std::vector<Neighbours>& of_rank : incoming) {
+                if (of_rank.empty()) continue;
+                // The bound is a link like the others. With it, enough are offered to push out all that the rank left
+                // out.
+                if (of_rank[i].bound.own != no_node) offer(at, of_rank[i].bound);
+                for (const Link& link : of_rank[i].links) offer(at, link);
+            }
+            trim(at);
+            owned[i] = std::move(lists_[at]);
+        });
+        auto gathered = executor.gather(std::move(owned));
+        for (std::size_t at = first; at < end && executor.is_coordinator(); ++at) {
+            lists_[at] = std::move(gathered[(at - first) % ranks][(at - first) / ranks]);
+        }
+    }
+
+    const Forest& forest_;
+    std::size_t count_;
+    std::vector<Neighbours> lists_;
+    std::vector<double> limits_;
+};
+
+/// Holds the lists of two blocks.
+class BlockLock {
+public:
+    BlockLock(std::vector<std::mutex>& locks, std::size_t a, std::size_t b) : first_(locks[std::min(a, b)]) {
+        if (a != b) second_ = std::unique_lock(locks[std::max(a, b)]);
+    }
+
+private:
+    std::unique_lock<std::mutex> first_;
+    std::unique_lock<std::mutex> second_;
+};
+
+// In the first pass every cluster is an item, so whole vectors of distances are compared with the bounds.
+void list_items(const Forest& forest, Tiles& tiles, const std::string& name, Lists& lists) {
+    std::vector<float> spreads(round_up(forest.items(), Tile::side));
+    for (Item item = 0; item < forest.items(); ++item) {
+        spreads[item] = static_cast<float>(forest.screen(item).spread * (1 + 1e-5));  // Covers rounding to float.
+    }
+    std::vector<std::mutex> locks(tiles.blocks());
+    tiles.sweep(name, [&](const TilePlace& place, Tile& tile, std::size_t) {
+        const BlockLock lock(locks, place.first_row / Tile::side, place.first_column / Tile::side);
+        std::array<float, Tile::side> limits{};
+        std::array<std::uint32_t, Tile::side> found{};
+        for (std::size_t c = 0; c < tile.columns(); ++c)
+            limits[c] = static_cast<float>(lists.limit(place.first_column + c));
+        for (std::size_t r = 0; r < tile.rows(); ++r) {
+            const auto own = static_cast<Item>(place.first_row + r);
+            const std::size_t hits = screen_row(tile[r], place.on_diagonal() ? r : tile.columns(), forest.squared(),
+                                                static_cast<float>(lists.limit(own)), spreads[own], limits.data(),
+                                                &spreads[place.first_column], found.data());
+            for (const std::uint32_t c : std::span(found).first(hits)) {
+                const auto other = static_cast<Item>(place.first_column + c);
+                lists.offer_to_both(own, other, forest.link(own, other, forest.pair_sum(own, other, tile[r][c])));
+                limits[c] = static_cast<float>(lists.limit(other));
+            }
+        }
+    });
+}
+
+/// Whole clusters that follow each other among the roots.
+struct Block {
+    std::size_t first;
+    Members members;
+};
+
+std::vector<Block> cut_into_blocks(const Forest& forest, std::span<const Node> roots) {
+    std::vector<Block> blocks;
+    for (std::size_t first = 0, end = 0; first < roots.size(); first = end) {
+        std::size_t items = forest.size(roots[end++]);
+        while (end < roots.size() && items + forest.size(roots[end]) <= 2 * Tile::side)
+            items += forest.size(roots[end++]);
+        blocks.push_back({first, Members(forest, roots.subspan(first, end - first))});
+    }
+    return blocks;
+}
+
+template <class Number>
+void list_clusters(const Forest& forest, Tiles& tiles, const std::string& name, Lists& lists) {
+    const std::vector<Node> roots = forest.roots();
+    const std::vector<Block> blocks = cut_into_blocks(forest, roots);
+    std::vector<Screen> screens(roots.size());
+    std::ranges::transform(roots, screens.begin(), [&](Node root) { return forest.screen(root); });
+    std::vector<std::mutex> locks(blocks.size());
+    std::vector<std::pair<Tile, std::vector<Number>>> scratch(tiles.executor().threads());
+    const BlockPairs pairs(blocks.size());
+
+    tiles.executor().for_each({name, pairs.tasks()}, [&](std::size_t task, std::size_t thread) {
+        auto& [tile, sums] = scratch[thread];
+        for (const auto& [a, b] : pairs.of(task)) {
+            const Block& rows = blocks[a];
+            const Block& columns = blocks[b];
+            if (a == b && rows.members.clusters == 1) continue;
+            link_sums(forest, tiles.distances(), rows.members, columns.members, tile, sums);
+            const BlockLock lock(locks, a, b);
+            for (std::size_t r = 0; r < rows.members.clusters; ++r) {
+                const std::size_t own = rows.first + r;
+                const Screen screen = screens[own];
+                const Number* row = &sums[r * columns.members.clusters];
+                const std::size_t count = a == b ? r : columns.members.clusters;
+                for (std::size_t c = 0; c < count; ++c) {
+                    const std::size_t other = columns.first + c;
+                    if (screen.passes(screens[other], forest.level(row[c]),
+                                      std::max(lists.limit(own), lists.limit(other)))) {
+                        lists.offer_to_both(own, other, forest.link(roots[own], roots[other], row[c]));
+                    }
+                }
+            }
+        }
+    });
+}
+
+}  // namespace
+
+std::vector<Neighbours> find_neighbours(const Forest& forest, Tiles& tiles, std::size_t count,
+                                        const std::string& name) {
+    Lists lists(forest, count);
+    if (forest.merges().empty()) {
+        list_items(forest, tiles, name, lists);
+    } else if (forest.narrow()) {
+        list_clusters<std::uint64_t>(forest, tiles, name, lists);
+    } else {
+        list_clusters<Sum>(forest, tiles, name, lists);
+    }
+    return std::move(lists).collect(tiles.executor());
+}
+
+}  // namespace pathmine

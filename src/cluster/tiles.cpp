@@ -1,0 +1,92 @@
+#include "pathmine/cluster/tiles.hpp"
+
+#include <algorithm>
+
+#include "cluster/tile_kernels.hpp"
+
+namespace pathmine {
+namespace {
+
+std::vector<Item> block_items(std::size_t block, std::size_t items) {
+    return item_range(block * Tile::side, std::min(Tile::side, items - block * Tile::side));
+}
+
+}  // namespace
+
+BlockPairs::BlockPairs(std::size_t blocks) : blocks_(blocks), run_(std::clamp<std::size_t>(blocks / 32, 1, 16)) {}
+
+// Each block meets the half of the others that follow it round a circle.
+std::vector<std::pair<std::size_t, std::size_t>> BlockPairs::of(std::size_t task) const {
+    const std::size_t block = task % blocks_;
+    const std::size_t first = task / blocks_ * run_;
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
+    for (std::size_t offset = first; offset < first + run_; ++offset) {
+        if (2 * offset < blocks_ || (2 * offset == blocks_ && block < offset)) {
+            pairs.emplace_back(block, (block + offset) % blocks_);
+        }
+    }
+    return pairs;
+}
+
+double Tiles::seconds_per_pair() {
+    if (seconds_per_pair_) return *seconds_per_pair_;
+    seconds_per_pair_ = executor_.from_coordinator([&] {
+        // The median is safe from a cold cache and from a pause of the process.
+        constexpr std::size_t most_trials = 15;
+        std::vector<double> trials;
+        Tile tile;
+        const Stopwatch all;
+        while (trials.size() < std::min(most_trials, blocks()) && (trials.size() < 3 || all.seconds() < 0.02)) {
+            std::vector<Item> rows = block_items(trials.size() * 7919 % blocks(), size());
+            const std::vector<Item> columns = block_items(trials.size() * 104729 % blocks(), size());
+            rows.resize(std::min<std::size_t>(rows.size(), 128));
+            const Stopwatch watch;
+            distances_.fill(rows, columns, tile);
+            trials.push_back(watch.seconds() / static_cast<double>(rows.size() * columns.size()));
+        }
+        std::ranges::sort(trials);
+        return trials.empty() ? 0.0 : trials[trials.size() / 2];
+    });
+    return *seconds_per_pair_;
+}
+
+std::uint64_t Tiles::bytes_to_keep_all() const {
+    return divide_up(pair_count(blocks() + 1), executor_.ranks()) * Tile::side * Tile::side * cell_bytes(distances_);
+}
+
+void Tiles::keep(std::uint64_t bytes) {
+    if (blocks() == 0) return;
+    const BlockPairs pairs(blocks());
+    const std::uint64_t task_bytes = pairs.of(0).size() * Tile::side * Tile::side * cell_bytes(distances_);
+    kept_tasks_ = bytes >= bytes_to_keep_all() ? pairs.tasks() : bytes / task_bytes * executor_.ranks();
+    kept_.resize(divide_up(kept_tasks_, executor_.ranks()));
+}
+
+void Tiles::sweep(const std::string& name, const Consumer& consume) {
+    const BlockPairs pairs(blocks());
+    std::vector<Tile> tiles(executor_.threads());
+    const Job job{name, pairs.tasks(), kept_tasks_ > 0 ? Placement::owner : Placement::any};
+    executor_.for_each(job, [&](std::size_t task, std::size_t thread) {
+        Tile& tile = tiles[thread];
+        auto* kept = task < kept_tasks_ ? &kept_[task / executor_.ranks()] : nullptr;
+        std::size_t index = 0;
+        for (const auto& [row_block, column_block] : pairs.of(task)) {
+            const std::vector<Item> rows = block_items(row_block, size());
+            const std::vector<Item> columns = block_items(column_block, size());
+            if (kept != nullptr && index < kept->size()) {
+                tile.resize(rows.size(), columns.size());
+                unpack_tile((*kept)[index].data(), cell_bytes(distances_), tile);
+            } else {
+                distances_.fill(rows, columns, tile);
+                if (kept != nullptr) {
+                    pack_tile(tile, cell_bytes(distances_),
+                              kept->emplace_back(rows.size() * columns.size() * cell_bytes(distances_)).data());
+                }
+            }
+            ++index;
+            consume({rows.front(), columns.front()}, tile, thread);
+        }
+    });
+}
+
+}  // namespace pathmine
