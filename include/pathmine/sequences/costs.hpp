@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "pathmine/data/sequences.hpp"
+#include "pathmine/sequences/summaries.hpp"
+
+namespace pathmine {
+
+class TableReader;
+
+/// The cost of putting one state for another: symmetric, not negative, and zero on the diagonal.
+using Costs = StateTable;
+
+[[nodiscard]] Costs constant_costs(std::size_t states, double cost);
+
+/// 2 - p(i, j) - p(j, i), from the weighted transition rates. The state `missing` costs 2.
+[[nodiscard]] Costs transition_rate_costs(const Sequences& sequences);
+
+/// Lesnard's costs at one period: 4, less the rates between the two states into and out of it. `missing` costs 4.
+[[nodiscard]] std::vector<Costs> dynamic_hamming_costs(const Sequences& sequences);
+
+/// A square table with the states as its header and, optionally, as its first column. It may name further states.
+/// @throws InputError if it lacks a state or is not a cost matrix.
+[[nodiscard]] Costs read_costs(TableReader& reader, const std::string& file_name,
+                               const std::vector<std::string>& states);
+
+}  // namespace pathmine
