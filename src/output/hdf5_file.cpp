@@ -51,7 +51,7 @@ std::string last_error() {
 hid_t native_type(NumberType type) {
     if (type == NumberType::uint8) return H5T_NATIVE_UINT8;
     if (type == NumberType::uint16) return H5T_NATIVE_UINT16;
-    return type == NumberType::uint32 ? H5T_NATIVE_UINT32 : H5T_NATIVE_DOUBLE;
+    return type == NumberType::uint32 ? H5T_NATIVE_UINT32 : H5T_NATIVE_FLOAT;
 }
 
 // Column names come from users' headers, and HDF5 reads "/" and "." as paths.

@@ -102,7 +102,7 @@ TEST_F(Folder, ArraysAreAppendedInPieces) {
     for (const std::string_view piece : {"ab", "", "cdef"})
         folder.append("/distances", std::as_bytes(std::span(piece)));
     folder.write_texts("/ids", Texts{"007", "x"});
-    EXPECT_THAT(input_error([&] { folder.create_array("/huge", NumberType::float64, 1ULL << 55U); }),
+    EXPECT_THAT(input_error([&] { folder.create_array("/huge", NumberType::float32, 1ULL << 55U); }),
                 HasSubstr("more room"));
     folder.finish({}, {});
     EXPECT_EQ(dataset_bytes("/distances"), "abcdef");

@@ -25,7 +25,7 @@ struct RunRecord {
     std::vector<PhaseRecord> phases = {};
 };
 
-enum class NumberType : std::uint8_t { uint8, uint16, uint32, float64 };
+enum class NumberType : std::uint8_t { uint8, uint16, uint32, float32 };
 
 /// The output folder of one run, held by the coordinator. Everything is written aside and moved into place by
 /// `finish`, so a run that fails leaves earlier results whole, and leaves no folder that it made.

@@ -1,0 +1,69 @@
+#include "pathmine/analysis/distances.hpp"
+
+#include "pathmine/cluster/pairs.hpp"
+#include "pathmine/cluster/tiles.hpp"
+#include "pathmine/core/errors.hpp"
+#include "pathmine/core/text.hpp"
+#include "pathmine/output/run_folder.hpp"
+
+namespace pathmine {
+namespace {
+
+NumberType number_type(PairFormat format) {
+    if (!format.whole) return NumberType::float32;
+    if (format.bytes == 1) return NumberType::uint8;
+    return format.bytes == 2 ? NumberType::uint16 : NumberType::uint32;
+}
+
+}  // namespace
+
+void declare(Settings& settings, DistancesSettings& distances) {
+    declare(settings, distances.input);
+    declare(settings, distances.measure);
+}
+
+Results run_distances(const DistancesSettings& settings, Context& context) {
+    Executor& executor = context.executor;
+    const Sequences sequences = read_sequences(settings.input, context);
+    if (sequences.patients() < 2)
+        throw InputError("{} has one patient. Distances need at least two.",
+                         settings.input.table.files.front().string());
+    const Measure measure = prepare_measure(sequences, settings.measure, context);
+    const PairFormat format = pair_format(*measure.distances);
+    const std::uint64_t pairs = pair_count(sequences.patients());
+    const std::string size =
+        fmt::format("{} distances take {} in results.h5.", format_count(pairs), format_bytes(pairs * format.bytes));
+    const std::uint64_t bytes = stream_pairs_bytes(*measure.distances, sequences.patients(), executor);
+    executor.require_memory(bytes);
+
+    if (context.run.dry_run) {
+        const double computed = static_cast<double>(sequences.patients() * sequences.distinct.size()) / 2;
+        const double seconds = 1.3 * computed * Tiles(*measure.distances, executor).seconds_per_pair() /
+                               static_cast<double>(executor.workers());
+        Results results = dry_run_results({seconds + 1e-9 * static_cast<double>(pairs * format.bytes), bytes}, context);
+        results.summary.push_back(size);
+        return results;
+    }
+
+    executor.on_coordinator([&] {
+        context.folder->write_texts("/ids", sequences.ids);
+        context.folder->create_array("/distances", number_type(format), pairs);
+    });
+    {
+        const Phase phase = executor.phase("distances");
+        stream_pairs(*measure.distances, sequences.leaf, executor, [&](std::span<const std::byte> numbers) {
+            const Phase writing = executor.phase("write distances");
+            context.folder->append("/distances", numbers);
+        });
+    }
+    Results results = introduce(sequences, "Distances between sequences");
+    results.summary.push_back(size);
+    results.methods.push_back(measure.sentence);
+    results.sections.push_back({"Reading the distances",
+                                {Paragraph{.text = "In results.h5, /distances holds each pair of input rows once, in "
+                                                   "the order of R's dist and SciPy's pdist, and /ids names the rows.",
+                                           .shareable = true}}});
+    return results;
+}
+
+}  // namespace pathmine

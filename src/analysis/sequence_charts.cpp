@@ -1,0 +1,152 @@
+#include "analysis/sequence_charts.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "analysis/stripes.hpp"
+#include "pathmine/sequences/indicators.hpp"
+#include "pathmine/sequences/summaries.hpp"
+#include "pathmine/table/table_builder.hpp"
+
+namespace pathmine {
+namespace {
+
+/// The given columns between the group and a share with its counts.
+Table share_table(std::string name, std::vector<Column> columns, const std::string& share) {
+    columns.insert(columns.begin(), {"group", Role::other, Texts{}});
+    columns.push_back({share, Role::derived, Reals{}, "count", "total"});
+    columns.push_back({"count", Role::count, Reals{}});
+    columns.push_back({"total", Role::count, Reals{}});
+    return {std::move(name), std::move(columns)};
+}
+
+void add_summary_tables(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& suffix,
+                        Results& results) {
+    const Column period{"period", Role::other, Texts{}};
+    const Column state{"state", Role::label, Texts{}};
+    Table distribution = share_table("distribution" + suffix, {period, state}, "share");
+    Table modal = share_table("modal" + suffix, {period, state}, "share");
+    Table mean_times = share_table("mean_times" + suffix, {state}, "mean");
+    Table frequent = share_table("frequent" + suffix,
+                                 {{"rank", Role::other, Integers{}}, {"sequence", Role::label, Texts{}}}, "share");
+    for (const auto& [group, members] : groups) {
+        const StateTable weights = state_distribution(sequences, members);
+        const double everyone = group_weight(sequences, members);
+        std::vector<double> times(weights.states);
+        for (std::size_t t = 0; t < weights.rows(); ++t) {
+            const std::optional<State> mode = weights.mode(t);
+            if (!mode) break;
+            const double total = weights.total(t);
+            const auto add = [&, &name = group](Table& table, std::size_t s) {
+                add_row(table, name, sequences.periods[t], sequences.states[s], weights[t][s] / total, weights[t][s],
+                        total);
+            };
+            add(modal, *mode);
+            for (std::size_t s = 0; s < weights.states; ++s) {
+                add(distribution, s);
+                times[s] += weights[t][s];
+            }
+        }
+        for (std::size_t s = 0; s < times.size(); ++s)
+            add_row(mean_times, group, sequences.states[s], times[s] / everyone, times[s], everyone);
+        std::size_t rank = 0;
+        for (const std::uint32_t member : most_frequent(sequences, members, frequent_count)) {
+            const double weight = sequences.distinct_weights[member];
+            add_row(frequent, group, ++rank, spell_text(sequences, member), weight / everyone, weight, everyone);
+        }
+    }
+    for (Table* table : {&distribution, &modal, &mean_times, &frequent}) results.tables.push_back(std::move(*table));
+}
+
+}  // namespace
+
+double mean_state(Sequence sequence) {
+    return std::accumulate(sequence.begin(), sequence.end(), 0) / static_cast<double>(sequence.size());
+}
+
+std::string spell_text(const Sequences& sequences, std::uint32_t member) {
+    std::string text;
+    for (const Spell& spell : spells_of(sequences.distinct[member])) {
+        text += fmt::format("{}{} ({})", text.empty() ? "" : " > ", sequences.states[spell.state], spell.duration);
+    }
+    return text;
+}
+
+void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& title,
+                         const std::string& suffix, Results& results) {
+    add_summary_tables(sequences, groups, suffix, results);
+    results.tables.push_back(pooled_stripes(sequences, groups, "index" + suffix));
+    results.tables.push_back(patient_stripes(sequences, groups, "patients" + suffix));
+    results.tables.push_back(frequent_stripes(sequences, groups, "frequency" + suffix));
+
+    const auto chart = [&](const std::string& name, Mark mark, const std::string& y, const std::string& y_title,
+                           const std::string& heading, const std::string& caption) {
+        return Chart{.name = name + suffix,
+                     .title = heading,
+                     .caption = caption,
+                     .mark = mark,
+                     .table = name + suffix,
+                     .x = "period",
+                     .y = y,
+                     .colour = "state",
+                     .panel = groups.size() > 1 ? "group" : "",
+                     .x_title = "Period",
+                     .y_title = y_title,
+                     .colour_title = "State",
+                     .levels = sequences.states,
+                     .percent_y = y == "share"};
+    };
+    Chart index = chart("index", Mark::stripes, "stripe", sequences.weights.empty() ? "Patients" : "Weighted patients",
+                        "Index plot",
+                        "A row for each patient, with similar ones together. Where there are more patients than rows, "
+                        "a row shows the commonest states of neighbouring patients.");
+    index.size = "size";
+    Chart patients = chart("patients", Mark::stripes, "stripe", "Patient", "A few patients, one by one",
+                           "Evenly spaced through the distinct sequences of the index plot.");
+    Chart frequency = chart("frequency", Mark::stripes, "stripe", "Share of patients", "Most frequent sequences", "");
+    patients.label = frequency.label = "label";
+    Chart mean_times = chart("mean_times", Mark::bar, "mean", "Periods", "Mean time in each state", "");
+    mean_times.x = "state";
+    mean_times.x_title = "State";
+    results.sections.push_back({title,
+                                {chart("distribution", Mark::bar, "share", "Share of patients", "State distribution",
+                                       "Among the patients whose sequence reaches the period."),
+                                 index, patients, frequency,
+                                 chart("modal", Mark::bar, "share", "Share of patients", "Modal state",
+                                       "The commonest state of each period, and the share of patients in it."),
+                                 mean_times}});
+}
+
+void add_transitions(const Sequences& sequences, Results& results) {
+    const StateTable counts = transition_counts(sequences);
+    const StateTable rates = counts.shares();
+    Table table{"transitions",
+                {{"from", Role::label, Texts{}},
+                 {"to", Role::label, Texts{}},
+                 {"rate", Role::derived, Reals{}, "count", "total"},
+                 {"count", Role::count, Reals{}},
+                 {"total", Role::count, Reals{}}}};
+    for (std::size_t from = 0; from < counts.states; ++from) {
+        const double total = counts.total(from);
+        for (std::size_t to = 0; to < counts.states; ++to) {
+            add_row(table, sequences.states[from], sequences.states[to], rates[from][to], counts[from][to], total);
+        }
+    }
+    results.tables.push_back(std::move(table));
+    results.sections.push_back(
+        {"Transitions",
+         {Chart{.name = "transitions",
+                .title = "Transition rates",
+                .caption = "The chance of each state in the next period, given the present one. Each row adds up to 1.",
+                .mark = Mark::heat,
+                .table = "transitions",
+                .x = "to",
+                .y = "from",
+                .colour = "rate",
+                .x_title = "Next state",
+                .y_title = "Present state",
+                .colour_title = "Rate"}}});
+}
+
+}  // namespace pathmine
