@@ -10,7 +10,7 @@ PEERS = ["rapidfuzz", "fastcluster", "scipy", "r-traminer", "h5py"]
 DEFAULT = True
 
 NAMES = {"lcs": "LCS", "om": "optimal matching", "hamming": "Hamming", "dhd": "dynamic Hamming"}
-SCALING_SECONDS = 13  # Leaves a margin over the 10 s that a scaling figure needs.
+SCALING_SECONDS = 14  # Leaves a margin over the 10 s that a scaling figure needs.
 
 
 def flags(metric: str) -> list[str]:
@@ -65,7 +65,7 @@ def metrics(
 
 def scaling(bench: Bench) -> list[Row]:
     """Long sequences under optimal matching give enough work without a matrix of many gigabytes."""
-    probe = distinct_cohort(bench, bench.size(1_000), periods=365)
+    probe = distinct_cohort(bench, bench.size(1_500), periods=365)
     seconds = bench.pathmine("distances", probe.path, *flags("om")).phases["distances"]
     size = probe.size if bench.quick else int(round(probe.size * math.sqrt(SCALING_SECONDS / seconds), -1))
     cohort = distinct_cohort(bench, size, periods=365)
