@@ -65,7 +65,9 @@ void label_cells(Svg& svg, const Frame& frame, Plot& plot, const Rows& rows) {
         if (reals == nullptr) return source->text(row);
         const double value = (*reals)[row];
         if (!shares || value == 0 || std::isnan(value)) return rounded_number(value);
-        return fixed_number(value, width > 44 ? 3 : 2);
+        const int decimals = width > 46 ? 3 : 2;
+        const double least = std::pow(10, -decimals);
+        return value > 0 && value < least / 2 ? "<" + fixed_number(least, decimals) : fixed_number(value, decimals);
     };
     if (std::ranges::any_of(rows, [&](std::size_t row) { return text_width(text(row), label_size) > width; })) return;
     for (const std::size_t row : rows) {
@@ -98,7 +100,7 @@ std::map<double, Stripe> stack_stripes(const Plot& plot, const Rows& rows) {
 }
 
 void draw_stripes(Svg& svg, const Frame& frame, Plot& plot, const Rows& rows, const std::map<double, Stripe>& stripes) {
-    const bool apart = stripes.size() <= 30;
+    const bool apart = plot.label != nullptr && stripes.size() <= 60;
     std::vector<double> edges(plot.x.levels().size() + 1);
     for (std::size_t i = 0; i < edges.size(); ++i) edges[i] = frame.x(double(i));
     Blocks blocks;

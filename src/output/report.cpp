@@ -34,6 +34,7 @@ figure { margin: 26px 0; break-inside: avoid; }
 figcaption { margin-bottom: 8px; }
 svg { display: block; max-width: 100%; height: auto; }
 .scroll { overflow-x: auto; }
+@media screen { svg.wide { max-width: 2400px; } }
 table { border-collapse: collapse; border-block: 1.5px solid #1d2329; font-size: 13.5px; min-width: 45%; }
 th, td { padding: 4px 12px; text-align: left; vertical-align: top; }
 thead th { border-bottom: 1px solid #1d2329; vertical-align: bottom; }
@@ -137,7 +138,7 @@ public:
             values.push_back(input.string());
         }
         for (const auto& [name, value] : record.settings) {
-            if (value.empty()) continue;
+            if (value.empty() || (name == "input" && !record.inputs.empty())) continue;
             names.push_back(name);
             values.push_back(value);
         }
@@ -168,7 +169,7 @@ private:
         const std::string svg = render_chart(chart, part);
         if (*on_figure_) (*on_figure_)(part, chart, svg);
         open_figure("Figure", ++figures_, chart.title, chart.caption);
-        html_.append(svg).append("</figure>\n");
+        html_.append("<div class=\"scroll\">").append(svg).append("</div></figure>\n");
     }
 
     void add(const TableView& view, const Results& part) {

@@ -91,11 +91,13 @@ void Svg::circle(Point at, double radius, Rgb fill, std::string_view hover, Rgb 
 }
 
 std::string Svg::document(double width, double height, std::string_view title) const {
+    const bool wide = width > 1400;  // Shrunk to the page it would be unreadable, so the report lets it scroll.
     return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
                        R"(role="img" aria-label="{2}" font-family="Helvetica, Arial, sans-serif" font-size="{3}" )"
-                       R"(fill="#{4:06x}" stroke-linejoin="round"><rect width="100%" height="100%" fill="#fff"/>)"
+                       R"(fill="#{4:06x}" stroke-linejoin="round"{6}><rect width="100%" height="100%" fill="#fff"/>)"
                        "\n{5}</svg>\n",
-                       std::ceil(width), std::ceil(height), escape(title), label_size, ink, body_);
+                       std::ceil(width), std::ceil(height), escape(title), label_size, ink, body_,
+                       wide ? R"( class="wide")" : "");
 }
 
 void Blocks::Path::flush() {

@@ -100,8 +100,8 @@ TEST(Chart, StripesJoinRunsAndFollowTheirSizes) {
         draw(Mark::stripes, {column("x", Texts{"a", "b", "c", "a"}), column("y", Integers{0, 0, 0, 1}),
                              column("size", Reals{3, 3, 3, 1}), column("colour", Texts{"A", "A", "A", "B"})});
     EXPECT_EQ(count(svg, "z"), count(svg, "size") + 2);
-    // In half pixels: three quarters and one quarter of 340, less a gap of 2.
-    EXPECT_THAT(svg, AllOf(HasSubstr("v506h"), HasSubstr("v166h")));
+    // In half pixels: three quarters and one quarter of 340.
+    EXPECT_THAT(svg, AllOf(HasSubstr("v510h"), HasSubstr("v170h")));
 }
 
 TEST(Chart, NumberedPanelsAreInNumericOrder) {
@@ -116,6 +116,12 @@ TEST(Chart, DendrogramLeavesFollowTheTree) {
         Mark::dendrogram, {column("lower", Integers{-1, -1, -1, 0, 3}), column("upper", Integers{-1, -1, -1, 2, 1}),
                            column("y", Reals{0, 0, 0, 1, 2}), column("label", Texts{"A", "B", "C", "", ""})});
     EXPECT_THAT(svg, testing::ContainsRegex(">A<.*>C<.*>B<"));
+}
+
+TEST(Chart, ARareMoveIsNotShownAsNone) {
+    const std::string svg = draw(Mark::heat, {column("x", Texts{"a", "b", "c"}), column("y", Texts(3, "a")),
+                                              column("colour", Reals{0.75, 1e-5, 0})});
+    EXPECT_THAT(svg, AllOf(HasSubstr(">0.750<"), HasSubstr(">&#60;0.001<"), HasSubstr(">0<")));
 }
 
 TEST(Chart, DiagramsStateTheirFigures) {
