@@ -45,7 +45,7 @@ Outcome run_program(const std::string& name, const std::vector<std::string>& arg
 
 std::map<std::string, std::string> csv_files(const fs::path& folder) {
     std::map<std::string, std::string> files;
-    for (const fs::path path : fs::recursive_directory_iterator(folder)) {
+    for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
         if (path.extension() == ".csv") files[path.lexically_relative(folder)] = read_file(path);
     }
     return files;
