@@ -15,8 +15,9 @@ foreach(folder IN LISTS folders)
     add_executable(${folder}_test ${sources})
     target_link_libraries(${folder}_test PRIVATE test_support GTest::gtest_main)
     target_compile_options(${folder}_test PRIVATE -O1)
-    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder})
+    gtest_discover_tests(${folder}_test NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS ${folder})
 endforeach()
+add_dependencies(mpi_test parallel_test)
 
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
     "PATHMINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PATHMINE_BINARY_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")

@@ -75,7 +75,8 @@ void declare(Settings& settings, MeasureSettings& measure) {
 Measure prepare_measure(const Sequences& sequences, const MeasureSettings& settings, Context& context) {
     const Phase phase = context.executor.phase("prepare measure");
     MeasureOptions options{.metric = settings.metric, .indel = settings.indel, .normalization = settings.normalize};
-    if (!settings.costs.empty()) options.costs = chosen_costs(sequences, settings.costs, context);
+    const bool is_default = settings.metric == Metric::om && lower_case(settings.costs) == "trate";
+    if (!settings.costs.empty() && !is_default) options.costs = chosen_costs(sequences, settings.costs, context);
     const std::string normalized =
         settings.normalize == Normalization::none
             ? ""

@@ -28,6 +28,7 @@ Forest::Forest(Linkage method, const Weights& weights, Distance bound)
         item_bits_ = std::bit_width(items());
         narrow_ = std::bit_width(bound) + 2 * item_bits_ < 64;
     }
+    lightest_ = std::ranges::min(weights.units);
     clusters_.reserve(2 * items());
     merges_.reserve(items());
     for (Item item = 0; item < items(); ++item) clusters_.push_back({0, weights.units[item], 1, item, item});
@@ -124,9 +125,10 @@ double Forest::least_after(const Link& merge, double from_own, double from_other
     const double mean = (wa * from_own + wb * from_other) / (wa + wb) * (1 - slack);
     if (!is_ward()) return mean;
     const double beyond = (from_own + from_other) * (1 - slack) - merge.height;
-    if (third == no_node) return std::min(mean, beyond);
-    const double wc = clusters_[third].weight;
-    return ((wa + wb) * mean + wc * beyond) / (wa + wb + wc);
+    // The height moves from `mean` towards `beyond` as the third cluster grows, and none is lighter than every item.
+    const double wc = third == no_node ? lightest_ : clusters_[third].weight;
+    const double height = ((wa + wb) * mean + wc * beyond) / (wa + wb + wc);
+    return third == no_node ? std::min(height, beyond) : height;
 }
 
 Node Forest::merge(const Link& link) {

@@ -151,6 +151,7 @@ private:
     Linkage method_;
     const Weights& weights_;
     unsigned item_bits_ = 0;  ///< Of each item in a sum of single linkage.
+    std::uint32_t lightest_ = 1;
     bool narrow_ = true;
     bool small_terms_ = true;
     std::vector<Cluster> clusters_;

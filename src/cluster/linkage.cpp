@@ -148,7 +148,6 @@ LinkageResult build_tree(Tiles& tiles, const Weights& weights, const LinkageOpti
             merge_from_lists(forest, std::move(lists), tiles);
         }
         malloc_trim(0);  // The lists were many small blocks, which the allocator would keep from the next step.
-        if (getenv("PM_DEBUG")) fmt::print(stderr, "K {} -> {} kept {}\n", neighbours, forest.root_count(), kept_bytes);
     }
     finish_densely(forest, tiles);
     result.tree = executor.from_coordinator([&] { return forest.tree(tiles.distances().unit()); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <mutex>
 
 #include "cluster/link_sums.hpp"
@@ -10,7 +11,7 @@
 namespace pathmine {
 namespace {
 
-/// One rank's lists, by position among the roots. A list may overfill, so that trimming it is rare.
+/// One rank's lists, by position among the roots. Any bound is valid, so a full list is cut at a rough quantile.
 class Lists {
 public:
     Lists(const Forest& forest, std::size_t count)
@@ -26,9 +27,9 @@ public:
         if (link.height > limits_[position]) return;
         Neighbours& list = lists_[position];
         if (!forest_.nearer(link, list.bound)) return;
-        if (list.links.capacity() == 0) list.links.reserve(list_capacity(count_));
+        if (list.links.capacity() == 0) list.links.reserve(count_);
         list.links.push_back(link);
-        if (list.links.size() == list_capacity(count_)) trim(position);
+        if (list.links.size() == count_) trim(position);
     }
 
     void offer_to_both(std::size_t own, std::size_t other, Link link) {
@@ -40,26 +41,36 @@ public:
     /// Brings the ranks' lists together at their owners, and from there to the coordinator, a few at a time.
     std::vector<Neighbours> collect(Executor& executor) && {
         const std::size_t step = std::max(executor.ranks(), (1U << 17U) / count_);
-        for (std::size_t first = 0; first < lists_.size(); first += step) {
-            const std::size_t end = std::min(lists_.size(), first + step);
-            executor.for_each_here(divide_up(end - first, 64), [&](std::size_t task, std::size_t) {
-                for (std::size_t at = first + task * 64; at < std::min(end, first + task * 64 + 64); ++at) trim(at);
-            });
-            if (executor.ranks() > 1) join_ranks(first, end, executor);
+        for (std::size_t first = 0; executor.ranks() > 1 && first < lists_.size(); first += step) {
+            join_ranks(first, std::min(lists_.size(), first + step), executor);
         }
         return executor.is_coordinator() ? std::move(lists_) : std::vector<Neighbours>{};
     }
 
 private:
     void trim(std::size_t position) {
-        std::vector<Link>& links = lists_[position].links;
-        if (links.size() <= count_) return;
-        const auto cut = links.begin() + static_cast<std::ptrdiff_t>(count_);
-        std::nth_element(links.begin(), cut, links.end(),
-                         [&](const Link& a, const Link& b) { return forest_.nearer(a, b); });
-        lists_[position].bound = *cut;
-        limits_[position] = cut->height * (1 + slack);
-        links.resize(count_);
+        const std::vector<Link>& links = lists_[position].links;
+        std::array<const Link*, 9> sample{};
+        const std::size_t size = std::min(sample.size(), links.size());
+        for (std::size_t i = 0; i < size; ++i) sample[i] = &links[i * links.size() / size];
+        auto* const cut = sample.begin() + size * 2 / 3;
+        std::nth_element(sample.begin(), cut, sample.begin() + size,
+                         [&](const Link* a, const Link* b) { return forest_.nearer(*a, *b); });
+        lower_bound_to(position, **cut);
+    }
+
+    void lower_bound_to(std::size_t position, Link bound) {
+        Neighbours& list = lists_[position];
+        list.bound = bound;
+        limits_[position] = bound.height * (1 + slack);
+        std::size_t kept = 0;
+        for (const Link& link : list.links) {
+            const bool tied = std::abs(link.height - bound.height) <= bound.height * slack;
+            const bool stays = tied ? forest_.nearer(link, bound) : link.height < bound.height;
+            list.links[kept] = link;  // Without a branch, which would be a coin toss.
+            kept += stays ? 1 : 0;
+        }
+        list.links.resize(kept);
     }
 
     void join_ranks(std::size_t first, std::size_t end, Executor& executor) {
@@ -75,12 +86,10 @@ private:
             const std::size_t at = first + executor.rank() + i * ranks;
             for (const std::vector<Neighbours>& of_rank : incoming) {
                 if (of_rank.empty()) continue;
-                // The bound is a link like the others. With it, enough are offered to push out all that the rank left
-                // out.
-                if (of_rank[i].bound.own != no_node) offer(at, of_rank[i].bound);
+                const Link& bound = of_rank[i].bound;
+                if (bound.own != no_node && forest_.nearer(bound, lists_[at].bound)) lower_bound_to(at, bound);
                 for (const Link& link : of_rank[i].links) offer(at, link);
             }
-            trim(at);
             owned[i] = std::move(lists_[at]);
         });
         auto gathered = executor.gather(std::move(owned));

@@ -17,13 +17,8 @@ struct Neighbours {
     auto fields() { return std::tie(links, bound); }
 };
 
-/// How many links a list holds at most while it is being collected.
-[[nodiscard]] constexpr std::size_t list_capacity(std::size_t count) {
-    return count + count / 2 + 1;
-}
-
-/// One pass over all pairs of items. The coordinator gets the `count` nearest of each cluster, in the order of
-/// `Forest::roots`. Collective.
+/// One pass over all pairs of items. The coordinator gets each cluster's nearest, in the order of `Forest::roots`:
+/// at least one, and usually over half of `count`, which is the most. Collective.
 [[nodiscard]] std::vector<Neighbours> find_neighbours(const Forest& forest, Tiles& tiles, std::size_t count,
                                                       const std::string& name);
 

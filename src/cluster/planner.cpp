@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cluster/neighbours.hpp"
+#include "cluster/forest.hpp"
 
 // The constants are rough costs on one core, from profiles of simulated pathways. They steer the choice between plans
 // that give the same tree, so an error in them costs time and nothing else.
@@ -16,7 +16,7 @@ constexpr std::array<std::size_t, 7> neighbour_choices = {8, 16, 24, 32, 48, 64,
 constexpr double never = std::numeric_limits<double>::infinity();
 
 double list_bytes(double clusters, std::size_t neighbours) {
-    return clusters * (static_cast<double>(list_capacity(neighbours) * sizeof(Link)) * 1.1 + 300);
+    return clusters * (static_cast<double>(neighbours * sizeof(Link)) * 1.1 + 300);
 }
 
 double dense_bytes(const Workload& work, double clusters) {

@@ -11,10 +11,9 @@
 namespace pathmine {
 namespace {
 
-/// `most`, less the rates between two states in each of the steps.
-Costs costs_from_rates(const Sequences& sequences, double most, std::initializer_list<const StateTable*> steps) {
-    Costs costs = constant_costs(sequences.states.size(), most);
-    const std::optional<State> missing = sequences.find_state(missing_state);
+/// `most`, less the rates between two states in each of the steps; but `most` for the state `missing`.
+Costs costs_from_rates(double most, std::initializer_list<const StateTable*> steps, std::optional<State> missing) {
+    Costs costs = constant_costs((*steps.begin())->states, most);
     for (std::size_t i = 0; i < costs.states; ++i) {
         for (std::size_t j = 0; j < i; ++j) {
             if (missing == i || missing == j) continue;
@@ -84,7 +83,12 @@ Costs constant_costs(std::size_t states, double cost) {
 
 Costs transition_rate_costs(const Sequences& sequences) {
     const StateTable rates = transition_counts(sequences).shares();
-    return costs_from_rates(sequences, 2, {&rates});
+    return costs_from_rates(2, {&rates}, sequences.find_state(missing_state));
+}
+
+double transition_rate_indel(const Sequences& sequences) {
+    const StateTable rates = transition_counts(sequences).shares();
+    return std::ranges::max(costs_from_rates(2, {&rates}, std::nullopt).cells) / 2;
 }
 
 std::vector<Costs> dynamic_hamming_costs(const Sequences& sequences) {
@@ -93,7 +97,7 @@ std::vector<Costs> dynamic_hamming_costs(const Sequences& sequences) {
     for (std::size_t t = 0; t < sequences.periods.size(); ++t) {
         // The first and the last period have one step only, which counts twice.
         StateTable out = t == 0 || t + 1 == sequences.periods.size() ? into : transition_counts(sequences, t).shares();
-        costs.push_back(costs_from_rates(sequences, 4, {&into, &out}));
+        costs.push_back(costs_from_rates(4, {&into, &out}, sequences.find_state(missing_state)));
         into = std::move(out);
     }
     return costs;

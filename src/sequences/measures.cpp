@@ -23,7 +23,8 @@ RawMeasure lcs(const Sequences& sequences) {
 RawMeasure optimal_matching(const Sequences& sequences, const MeasureOptions& options) {
     const Costs costs = options.costs ? *options.costs : transition_rate_costs(sequences);
     const double largest = std::ranges::max(costs.cells);
-    const double indel = options.indel.value_or(largest > 0 ? largest / 2 : 1);
+    const double usual = options.costs ? largest / 2 : transition_rate_indel(sequences);
+    const double indel = options.indel.value_or(usual > 0 ? usual : 1);
     if (indel == 1 && costs.cells == constant_costs(costs.states, 2).cells) return lcs(sequences);
     return {std::make_unique<OptimalMatching>(sequences.distinct, costs, std::vector(costs.states, indel)),
             {indel, std::min(largest, 2 * indel)}};
@@ -45,7 +46,9 @@ RawMeasure position_by_position(const Sequences& sequences, const MeasureOptions
             std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::hamming);
     }
     const double per_period = distances->bound() * distances->unit() / static_cast<double>(sequences.periods.size());
-    return {std::move(distances), {per_period, per_period}};
+    // TraMineR's Yujian-Bo form of these is 2d / (d + the largest possible d).
+    const double indel = options.normalization == Normalization::yujianbo ? per_period / 2 : per_period;
+    return {std::move(distances), {indel, per_period}};
 }
 
 RawMeasure raw_measure(const Sequences& sequences, const MeasureOptions& options) {

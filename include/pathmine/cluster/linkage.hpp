@@ -24,7 +24,7 @@ struct LinkageOptions {
     std::uint64_t later_bytes = 0;  ///< That those sweeps need on each rank, beside the kept tiles.
 
     // These overrule the planner. They never change the result.
-    std::optional<std::size_t> neighbours = {};    ///< Listed for each cluster in a pass; at least 1.
+    std::optional<std::size_t> neighbours = {};    ///< The most that a cluster lists in a pass; at least 2.
     std::optional<std::size_t> dense_limit = {};   ///< The number of clusters at which passes end.
     std::optional<std::uint64_t> kept_bytes = {};  ///< Of tiles, on each rank.
 };

@@ -15,7 +15,7 @@ void Executor::broadcast(Value& value) {
 
 template <class Step>
 auto Executor::from_coordinator(const Step& step) {
-    std::invoke_result_t<Step> value{};
+    std::decay_t<std::invoke_result_t<Step>> value{};
     on_coordinator([&] { value = step(); });
     broadcast(value);
     return value;
@@ -52,7 +52,7 @@ std::vector<Value> Executor::exchange(std::vector<Value> outgoing) {
 
 template <class Compute>
 auto Executor::map(const Job& job, const Compute& compute) {
-    using Result = std::invoke_result_t<Compute, std::size_t>;
+    using Result = std::decay_t<std::invoke_result_t<Compute, std::size_t>>;
     std::vector<std::vector<std::pair<std::size_t, Result>>> by_thread(threads());
     for_each(job, [&](std::size_t task, std::size_t thread) { by_thread[thread].emplace_back(task, compute(task)); });
     std::vector<Result> results(job.tasks);
@@ -79,7 +79,7 @@ Value Executor::reduce(const Job& job, const Value& zero, const Add& add, const 
 
 template <class Produce, class Consume>
 void Executor::stream(const Job& job, const Produce& produce, const Consume& consume) {
-    using Result = std::invoke_result_t<Produce, std::size_t>;
+    using Result = std::decay_t<std::invoke_result_t<Produce, std::size_t>>;
     const std::size_t share = std::max<std::size_t>(1, workers() / ranks());
     // A rank that has sent its results starts on the next round while the coordinator consumes them.
     on_every_rank([&] {

@@ -18,6 +18,8 @@ using Costs = StateTable;
 
 /// 2 - p(i, j) - p(j, i), from the weighted transition rates. The state `missing` costs 2.
 [[nodiscard]] Costs transition_rate_costs(const Sequences& sequences);
+/// Half the largest of those costs, taken as TraMineR does: before the cost of `missing` is raised to 2.
+[[nodiscard]] double transition_rate_indel(const Sequences& sequences);
 
 /// Lesnard's costs at one period: 4, less the rates between the two states into and out of it. `missing` costs 4.
 [[nodiscard]] std::vector<Costs> dynamic_hamming_costs(const Sequences& sequences);
