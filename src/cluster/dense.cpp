@@ -1,40 +1,28 @@
 #include "cluster/dense.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <new>
 
 #include "cluster/link_sums.hpp"
+#include "cluster/pages.hpp"
 
 namespace pathmine {
 namespace {
 
-/// A square matrix on huge pages where the system has them: it is touched all over, a tile at a time.
 template <class Number>
 class Square {
 public:
-    Square(std::size_t size, Number value) : size_(size), stride_(size | 1U) {
-        void* memory = mmap(nullptr, bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
-        madvise(memory, bytes(), MADV_HUGEPAGE);
-        cells_ = static_cast<Number*>(memory);
-        if (value != 0) std::fill_n(cells_, size_ * stride_, value);
+    Square(std::size_t size, Number value) : size_(size), stride_(size | 1U), pages_(size_ * stride_ * sizeof(Number)) {
+        if (value != 0) std::fill_n(pages_.as<Number>(), size_ * stride_, value);
     }
-    ~Square() { munmap(cells_, bytes()); }
-    Square(const Square&) = delete;
-    Square& operator=(const Square&) = delete;
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t stride() const { return stride_; }
-    Number* operator[](std::size_t row) { return cells_ + row * stride_; }
+    Number* operator[](std::size_t row) { return pages_.as<Number>() + row * stride_; }
 
 private:
-    [[nodiscard]] std::size_t bytes() const { return size_ * stride_ * sizeof(Number); }
-
     std::size_t size_;
     std::size_t stride_;
-    Number* cells_ = nullptr;
+    Pages pages_;
 };
 
 /// Each pair of items lands on one side of the diagonal, on one rank.

@@ -17,6 +17,11 @@ int three_way(const Number& a, const Number& b) {
     return static_cast<int>(a > b) - static_cast<int>(a < b);
 }
 
+// Two such fractions are equal, or differ by more than an ulp.
+Node is_plain(double numerator, double denominator) {
+    return numerator < 0x1p31 && denominator < 0x1p20 ? 1 : 0;
+}
+
 }  // namespace
 
 Forest::Forest(Linkage method, const Weights& weights, Distance bound)
@@ -92,13 +97,27 @@ Link Forest::link(Node own, Node other, Sum sum) const {
     } else if (const double below = to_double(denominator(made)); numerator_fits(made)) {
         const double above = to_double(numerator<Sum>(made));
         made.height = above / below;
-        made.plain = above < 0x1p31 && below < 0x1p20 ? 1 : 0;  // Such fractions differ by more than an ulp.
+        made.plain = is_plain(above, below);
     } else {
         const auto above = numerator<Wide>(made);
         const Wide low = above & ~Sum{0};
         made.height = (to_double(static_cast<Sum>(above >> 128U)) * 0x1p128 + to_double(static_cast<Sum>(low))) / below;
     }
     return made;
+}
+
+Link Forest::link_items(Item own, Item other, Distance distance) const {
+    if (!additive()) return link(own, other, pair_sum(own, other, distance));
+    const std::int64_t wa = weights_.units[own];
+    const std::int64_t wb = weights_.units[other];
+    const std::int64_t term = std::int64_t{distance} * (squared() ? distance : 1);
+    const double above = static_cast<double>(term) * (is_ward() ? 2 * static_cast<double>(wa * wb) : 1);
+    const auto below = static_cast<double>(is_ward() ? wa + wb : 1);
+    return {.sum = Sum{static_cast<std::uint64_t>(term)} * static_cast<std::uint64_t>(wa * wb),
+            .height = above / below,
+            .own = own,
+            .other = other,
+            .plain = is_plain(above, below) & 1U};
 }
 
 int Forest::compare_exactly(const Link& a, const Link& b) const {

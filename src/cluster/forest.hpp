@@ -107,6 +107,8 @@ public:
     }
 
     [[nodiscard]] Link link(Node own, Node other, Sum sum) const;
+    /// The same for two items, with less work.
+    [[nodiscard]] Link link_items(Item own, Item other, Distance distance) const;
     [[nodiscard]] Screen screen(Node node) const;
     /// Orders links by (exact height, key of `other`).
     [[nodiscard]] bool nearer(const Link& a, const Link& b) const {

@@ -107,7 +107,7 @@ std::size_t neighbours_for_next_pass(const Workload& work, const Forest& forest,
     const std::size_t planned = next_plan(work, forest.root_count(), kept_bytes).neighbours;
     const bool dense = options.dense_limit ? forest.root_count() <= *options.dense_limit : planned == 0;
     if (dense || forest.root_count() == 1) return 0;
-    return options.neighbours.value_or(std::max<std::size_t>(planned, 8));
+    return options.neighbours.value_or(planned > 0 ? planned : 32);
 }
 
 }  // namespace

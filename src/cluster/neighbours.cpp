@@ -136,7 +136,7 @@ void list_items(const Forest& forest, Tiles& tiles, const std::string& name, Lis
                                                 &spreads[place.first_column], found.data());
             for (const std::uint32_t c : std::span(found).first(hits)) {
                 const auto other = static_cast<Item>(place.first_column + c);
-                lists.offer_to_both(own, other, forest.link(own, other, forest.pair_sum(own, other, tile[r][c])));
+                lists.offer_to_both(own, other, forest.link_items(own, other, tile[r][c]));
                 limits[c] = static_cast<float>(lists.limit(other));
             }
         }

@@ -12,7 +12,7 @@
 namespace pathmine {
 namespace {
 
-constexpr std::array<std::size_t, 7> neighbour_choices = {8, 16, 24, 32, 48, 64, 128};
+constexpr std::array<std::size_t, 9> neighbour_choices = {12, 16, 32, 48, 64, 96, 128, 192, 256};
 constexpr double never = std::numeric_limits<double>::infinity();
 
 double list_bytes(double clusters, std::size_t neighbours) {
@@ -25,7 +25,7 @@ double dense_bytes(const Workload& work, double clusters) {
 
 /// The share of the clusters that a pass leaves.
 double shrinkage(std::size_t neighbours) {
-    return 0.42 * std::pow(32.0 / static_cast<double>(neighbours), 0.28);
+    return 0.56 * std::pow(32.0 / static_cast<double>(neighbours), 0.28);
 }
 
 class Model {
@@ -72,15 +72,15 @@ private:
         const double share = clusters / work_.items;
         const double links = clusters * static_cast<double>(neighbours);
         const double tiles =
-            share == 1 ? sweep() + pairs_ * 0.2e-9 : pairs_ * (1.2 * work_.seconds_per_pair + (0.3 + share) * 1e-9);
+            share == 1 ? sweep() + pairs_ * 0.2e-9 : pairs_ * (1.2 * work_.seconds_per_pair + (0.5 + 3 * share) * 1e-9);
         const double on_demand =
             std::min(0.3 * pairs_, links * 4 / (share * share) / work_.workers) * 2 * work_.seconds_per_pair;
-        return tiles + on_demand + links * 400e-9 * work_.ranks / work_.workers;
+        return tiles + on_demand + links * 450e-9 * work_.ranks / work_.workers;
     }
 
     [[nodiscard]] double dense(double clusters) const {
-        const double scatter = pairs_ * (0.3 + 3 * clusters / work_.items) * 1e-9;
-        return sweep() + scatter + clusters * clusters * work_.sum_bytes * (0.5 + 0.5 * work_.ranks) * 1e-9;
+        const double scatter = pairs_ * (0.6 + 5 * clusters / work_.items) * 1e-9;
+        return sweep() + scatter + clusters * clusters * work_.sum_bytes * (1.2 + 0.5 * work_.ranks) * 1e-9;
     }
 
     const Workload& work_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/pages.hpp"
 #include "cluster/tile_kernels.hpp"
 
 namespace pathmine {
@@ -17,8 +18,10 @@ BlockPairs::BlockPairs(std::size_t blocks) : blocks_(blocks), run_(std::clamp<st
 
 // Each block meets the half of the others that follow it round a circle.
 std::vector<std::pair<std::size_t, std::size_t>> BlockPairs::of(std::size_t task) const {
-    const std::size_t block = task % blocks_;
-    const std::size_t first = task / blocks_ * run_;
+    // After the first runs, one block's tasks follow each other, so that what a consumer holds for it stays in cache.
+    const std::size_t later_runs = tasks() / blocks_ - 1;
+    const std::size_t block = task < blocks_ ? task : (task - blocks_) / later_runs;
+    const std::size_t first = task < blocks_ ? 0 : (1 + (task - blocks_) % later_runs) * run_;
     std::vector<std::pair<std::size_t, std::size_t>> pairs;
     for (std::size_t offset = first; offset < first + run_; ++offset) {
         if (2 * offset < blocks_ || (2 * offset == blocks_ && block < offset)) {
@@ -55,38 +58,49 @@ std::uint64_t Tiles::bytes_to_keep_all() const {
 }
 
 void Tiles::keep(std::uint64_t bytes) {
-    if (blocks() == 0) return;
     const BlockPairs pairs(blocks());
-    const std::uint64_t task_bytes = pairs.of(0).size() * Tile::side * Tile::side * cell_bytes(distances_);
-    kept_tasks_ = bytes >= bytes_to_keep_all() ? pairs.tasks() : bytes / task_bytes * executor_.ranks();
-    kept_.resize(divide_up(kept_tasks_, executor_.ranks()));
+    const std::size_t ranks = executor_.ranks();
+    const std::uint64_t tile_bytes = Tile::side * Tile::side * cell_bytes(distances_);
+    const std::uint64_t room = bytes >= bytes_to_keep_all() ? UINT64_MAX : bytes / tile_bytes;
+    std::vector<std::size_t> used(ranks);
+    std::vector<std::size_t> first_slot;
+    std::size_t tasks = 0;
+    for (; tasks < pairs.tasks() && used[tasks % ranks] + pairs.of(tasks).size() <= room; ++tasks) {
+        if (executor_.owns(tasks)) first_slot.push_back(used[tasks % ranks]);
+        used[tasks % ranks] += pairs.of(tasks).size();
+    }
+    if (tasks == kept_tasks_) return;
+    kept_tasks_ = tasks;
+    first_slot_ = std::move(first_slot);
+    kept_ = std::make_shared<Pages>(used[executor_.rank()] * tile_bytes + 1);
+    kept_are_filled_ = false;
 }
 
 void Tiles::sweep(const std::string& name, const Consumer& consume) {
     const BlockPairs pairs(blocks());
+    const std::size_t cell = cell_bytes(distances_);
+    const std::size_t tile_bytes = Tile::side * Tile::side * cell;
     std::vector<Tile> tiles(executor_.threads());
     const Job job{name, pairs.tasks(), kept_tasks_ > 0 ? Placement::owner : Placement::any};
     executor_.for_each(job, [&](std::size_t task, std::size_t thread) {
         Tile& tile = tiles[thread];
-        auto* kept = task < kept_tasks_ ? &kept_[task / executor_.ranks()] : nullptr;
-        std::size_t index = 0;
+        std::byte* kept =
+            task < kept_tasks_ ? kept_->as<std::byte>() + first_slot_[task / executor_.ranks()] * tile_bytes : nullptr;
         for (const auto& [row_block, column_block] : pairs.of(task)) {
             const std::vector<Item> rows = block_items(row_block, size());
             const std::vector<Item> columns = block_items(column_block, size());
-            if (kept != nullptr && index < kept->size()) {
+            if (kept != nullptr && kept_are_filled_) {
                 tile.resize(rows.size(), columns.size());
-                unpack_tile((*kept)[index].data(), cell_bytes(distances_), tile);
+                unpack_tile(kept, cell, tile);
             } else {
                 distances_.fill(rows, columns, tile);
-                if (kept != nullptr) {
-                    pack_tile(tile, cell_bytes(distances_),
-                              kept->emplace_back(rows.size() * columns.size() * cell_bytes(distances_)).data());
-                }
+                if (kept != nullptr) pack_tile(tile, cell, kept);
             }
-            ++index;
+            if (kept != nullptr) kept += tile_bytes;
             consume({rows.front(), columns.front()}, tile, thread);
         }
     });
+    kept_are_filled_ = true;
 }
 
 }  // namespace pathmine

@@ -1,7 +1,6 @@
 #include "pathmine/parallel/executor.hpp"
 
 #include <array>
-#include <atomic>
 #include <exception>
 #include <limits>
 #include <mutex>
@@ -11,6 +10,7 @@
 #include "parallel/progress.hpp"
 #include "parallel/resources.hpp"
 #include "parallel/task_queue.hpp"
+#include "parallel/team.hpp"
 #include "parallel/transport.hpp"
 #include "pathmine/core/checked.hpp"
 #include "pathmine/core/errors.hpp"
@@ -47,13 +47,10 @@ struct FirstFailure {
 };
 
 /// Runs the queue's tasks on a team of threads.
-FirstFailure drain(TaskQueue& queue, std::size_t threads, const Executor::Task& task) {
+FirstFailure drain(TaskQueue& queue, Team& team, std::size_t threads, const Executor::Task& task) {
     FirstFailure first;
     std::mutex mutex;
-    std::atomic<std::size_t> joined = 0;
-#pragma omp parallel num_threads(static_cast <int>(threads)) if (threads > 1)
-    {
-        const std::size_t thread = joined++;
+    team.run(threads, [&](std::size_t thread) {
         while (const auto next = queue.take()) {
             try {
                 task(*next, thread);
@@ -63,7 +60,7 @@ FirstFailure drain(TaskQueue& queue, std::size_t threads, const Executor::Task& 
                 if (*next < first.task) first = {*next, std::current_exception()};
             }
         }
-    }
+    });
     return first;
 }
 
@@ -102,6 +99,7 @@ struct Executor::State {
     }
 
     Transport transport;
+    Team team;
     Progress progress;
     bool backwards;
     std::size_t threads = 1;
@@ -170,10 +168,11 @@ void Executor::for_each(const Job& job, const Task& task) {
             [&] { is_coordinator() ? queue.serve(state_->transport) : queue.fetch(state_->transport, threads()); });
     }
     show_progress(job, 0);
-    FirstFailure failure = drain(queue, slots > 1 ? threads() : 1, [&](std::size_t slot, std::size_t thread) {
-        if (slot > 0) show_progress(job, slot * stride);
-        task(task_in(slot), thread);
-    });
+    FirstFailure failure = drain(queue, state_->team, std::clamp<std::size_t>(slots, 1, threads()),
+                                 [&](std::size_t slot, std::size_t thread) {
+                                     if (slot > 0) show_progress(job, slot * stride);
+                                     task(task_in(slot), thread);
+                                 });
     if (handed_out) dispatcher.join();
     show_progress(job, job.tasks);
     if (failure.thrown) failure.task = task_in(failure.task);
@@ -182,9 +181,9 @@ void Executor::for_each(const Job& job, const Task& task) {
 
 void Executor::for_each_here(std::size_t tasks, const Task& task) {
     TaskQueue queue(tasks);
-    const FirstFailure failure = drain(queue, tasks > 1 ? threads() : 1, [&](std::size_t slot, std::size_t thread) {
-        task(state_->backwards ? tasks - 1 - slot : slot, thread);
-    });
+    const FirstFailure failure =
+        drain(queue, state_->team, std::clamp<std::size_t>(tasks, 1, threads()),
+              [&](std::size_t slot, std::size_t thread) { task(state_->backwards ? tasks - 1 - slot : slot, thread); });
     if (failure.thrown) std::rethrow_exception(failure.thrown);
 }
 

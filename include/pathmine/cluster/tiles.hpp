@@ -13,6 +13,8 @@
 
 namespace pathmine {
 
+class Pages;
+
 /// Meets each unordered pair of blocks once, in tasks of equal cost. Neighbouring blocks come first: they hold similar
 /// items, which tightens bounds early.
 class BlockPairs {
@@ -54,7 +56,8 @@ public:
     [[nodiscard]] double seconds_per_pair();
     /// What each rank needs to keep all its tiles.
     [[nodiscard]] std::uint64_t bytes_to_keep_all() const;
-    /// Keeps up to this much on each rank from the next sweep on. Every rank passes the same.
+    /// Keeps up to this much on each rank from the next sweep on. Every rank passes the same. A new amount starts
+    /// afresh.
     void keep(std::uint64_t bytes);
 
     /// Collective.
@@ -65,7 +68,9 @@ private:
     Executor& executor_;
     std::optional<double> seconds_per_pair_;
     std::size_t kept_tasks_ = 0;
-    std::vector<std::vector<std::vector<std::byte>>> kept_;  ///< By task of this rank, then by tile.
+    std::vector<std::size_t> first_slot_;  ///< Of each kept task of this rank.
+    std::shared_ptr<Pages> kept_;
+    bool kept_are_filled_ = false;
 };
 
 }  // namespace pathmine
