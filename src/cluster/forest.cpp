@@ -187,7 +187,9 @@ Tree Forest::tree(double distance_unit) const {
         sets.unite(left, right, static_cast<Node>(size.size()));
         weight.push_back(weight[left] + weight[right]);
         size.push_back(size[left] + size[right]);
-        const double height = merges_[m].height * (is_ward() ? weights_.unit : 1);
+        // Computed afresh, because its last bit depends on the way by which a link was made.
+        const double height =
+            link(merges_[m].own, merges_[m].other, merges_[m].sum).height * (is_ward() ? weights_.unit : 1);
         const double scaled = (squared() ? std::sqrt(height) : height) * distance_unit;
         // Equal heights may round apart, and readers of a tree expect none to fall.
         tree.push_back({left, right, tree.empty() ? scaled : std::max(scaled, tree.back().height), size.back(),
