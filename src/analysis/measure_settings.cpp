@@ -8,11 +8,6 @@
 namespace pathmine {
 namespace {
 
-const std::vector<std::string>& normalization_names() {
-    static const std::vector<std::string> names = {"none", "auto", "maxlength", "gmean", "maxdist", "yujianbo"};
-    return names;
-}
-
 bool is_number(const std::string& text) {
     return text.find_first_not_of("0123456789.,+-e") == std::string::npos;
 }
@@ -58,7 +53,7 @@ std::string describe_metric(const MeasureSettings& settings) {
 }  // namespace
 
 void declare(Settings& settings, MeasureSettings& measure) {
-    settings.add_choice("metric", measure.metric, {"lcs", "om", "hamming", "dhd"}, "Distance between sequences");
+    settings.add_choice("metric", measure.metric, metric_names(), "Distance between sequences");
     settings.add("costs", measure.costs,
                  "Substitution costs: trate, a number or a file (default: trate for om, 1 for hamming)");
     settings.last().set = [&measure](const std::string& text) {
@@ -82,8 +77,9 @@ Measure prepare_measure(const Sequences& sequences, const MeasureSettings& setti
             ? ""
             : fmt::format(", normalised for length (TraMineR's \"{}\")",
                           normalization_names()[static_cast<std::size_t>(settings.normalize)]);
-    return {make_measure(sequences, options),
-            fmt::format("Sequences were compared by {}{}.", describe_metric(settings), normalized)};
+    FittedMeasure fitted = fit_measure(sequences, options);
+    return {apply_measure(sequences, fitted),
+            fmt::format("Sequences were compared by {}{}.", describe_metric(settings), normalized), std::move(fitted)};
 }
 
 }  // namespace pathmine

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pathmine/core/bytes.hpp"
 #include "pathmine/core/random.hpp"
 #include "support/cohorts.hpp"
 #include "support/distances.hpp"
@@ -171,6 +172,32 @@ TEST(Measures, MatchTraMineROnFourShortSequences) {
     gappy.states.back() = missing_state;
     EXPECT_THAT(pairs_of_example({Metric::om}, gappy), near({3.5, 3.5, 5.25}));
     EXPECT_THAT(pairs_of_example({Metric::dhd}, gappy), near({15, 7.5, 15}));
+}
+
+TEST(Measures, AFittedMeasureIgnoresTheNewCohort) {
+    const Sequences first = test::cohort_of({"AABBBC", "AAAAAA", "ABCABC", "CCBBAA"});
+    const Sequences second = test::cohort_of({"AABBBC", "AAAAAA", "CCCCCC", "CACACA", "BCBCBB"});
+    for (std::size_t metric = 0; metric < metric_names().size(); ++metric) {
+        for (const auto normalization : {Normalization::none, Normalization::automatic}) {
+            const MeasureOptions options{.metric = static_cast<Metric>(metric), .normalization = normalization};
+            const auto stored = from_bytes<FittedMeasure>(to_bytes(fit_measure(first, options)));
+            const auto measure = apply_measure(second, stored);
+            Tile tile;
+            measure->fill(second.leaf, second.leaf, tile);
+            EXPECT_NEAR(tile[0][1] * measure->unit(), pairs_of_example(options)[0], 1e-6) << stored.metric;
+        }
+    }
+}
+
+TEST(Measures, AFittedMeasureRefusesWhatItDoesNotFit) {
+    FittedMeasure fitted = fit_measure(test::cohort_of({"AB", "BB"}), {Metric::dhd});
+    const auto error = [&](const Sequences& cohort) {
+        return test::input_error([&] { (void)apply_measure(cohort, fitted); });
+    };
+    EXPECT_THAT(error(test::cohort_of({"AC"})), testing::HasSubstr("other states"));
+    EXPECT_THAT(error(test::cohort_of({"ABA"})), testing::HasSubstr("fitted to 2 periods"));
+    fitted.numbers.front().values.pop_back();
+    EXPECT_THAT(error(test::cohort_of({"AB"})), testing::HasSubstr("damaged"));
 }
 
 TEST(Measures, RefuseWhatDoesNotApply) {

@@ -20,6 +20,7 @@ void declare(Settings& settings, MeasureSettings& measure);
 struct Measure {
     std::unique_ptr<Dissimilarity> distances;
     std::string sentence;  ///< For the methods paragraph.
+    FittedMeasure fitted;  ///< Store it, and `apply_measure` measures another cohort in the same way.
 };
 
 /// Reads or estimates the costs. Collective.

@@ -7,6 +7,7 @@
 #include "pathmine/cluster/dissimilarity.hpp"
 #include "pathmine/data/sequences.hpp"
 #include "pathmine/sequences/costs.hpp"
+#include "pathmine/sequences/fitted_measure.hpp"
 
 namespace pathmine {
 
@@ -28,9 +29,23 @@ struct MeasureOptions {
     Normalization normalization = Normalization::none;
 };
 
-/// The distances between the cohort's distinct sequences, which must outlive the result. Costs with few decimals are
-/// exact. Others are rounded, so that a distance is off by at most 2^-29 of the largest possible one for each period.
-/// @throws InputError if the metric needs equal lengths, or an option does not apply to it.
-[[nodiscard]] std::unique_ptr<Dissimilarity> make_measure(const Sequences& sequences, const MeasureOptions& options);
+/// By value of the enumerations.
+[[nodiscard]] const std::vector<std::string>& metric_names();
+[[nodiscard]] const std::vector<std::string>& normalization_names();
+
+/// Settles every default, and estimates what the options leave to the cohort.
+/// @throws InputError if an option does not apply to the metric.
+[[nodiscard]] FittedMeasure fit_measure(const Sequences& sequences, const MeasureOptions& options);
+
+/// The distances between the cohort's distinct sequences, which must outlive the result. Nothing is estimated from
+/// them. Costs with few decimals are exact. Others are rounded, so that a distance is off by at most 2^-29 of the
+/// largest possible one for each period.
+/// @throws InputError if the cohort has other states than `fitted`, or lengths that the metric cannot compare.
+[[nodiscard]] std::unique_ptr<Dissimilarity> apply_measure(const Sequences& sequences, const FittedMeasure& fitted);
+
+[[nodiscard]] inline std::unique_ptr<Dissimilarity> make_measure(const Sequences& sequences,
+                                                                 const MeasureOptions& options) {
+    return apply_measure(sequences, fit_measure(sequences, options));
+}
 
 }  // namespace pathmine
