@@ -1,0 +1,12 @@
+# Run at installation: puts each bundled library's licence beside it, from the Debian package that it came in.
+set(bundle $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/pathmine)
+file(GLOB libraries RELATIVE ${bundle} ${bundle}/*.so*)
+foreach(library IN LISTS libraries)
+    execute_process(COMMAND dpkg-query --search */${library} OUTPUT_VARIABLE owner ERROR_QUIET)
+    string(REGEX MATCH "^[^:]+" package "${owner}")
+    if(EXISTS /usr/share/doc/${package}/copyright)
+        file(COPY_FILE /usr/share/doc/${package}/copyright ${bundle}/${package}.copyright)
+    else()
+        message(WARNING "No licence found for ${library}. Add it before you pass the tarball on.")
+    endif()
+endforeach()
