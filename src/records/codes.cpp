@@ -1,0 +1,63 @@
+#include "pathmine/records/codes.hpp"
+
+#include <algorithm>
+
+#include "pathmine/core/errors.hpp"
+
+namespace pathmine {
+
+std::string plain_code(std::string_view code) {
+    std::string plain;
+    for (const char byte : code) {
+        if (byte == '.' || byte == ' ' || byte == '\t') continue;
+        plain += byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
+    }
+    return plain;
+}
+
+void CodeList::Set::add(std::string_view pattern) {
+    std::string plain = plain_code(pattern);
+    if (const std::size_t star = plain.find('*'); star != std::string::npos) {
+        if (star + 1 != plain.size())
+            throw InputError(R"("{}" has a star before its end. Write it as "F20*".)", pattern);
+        plain.pop_back();
+        prefixes.insert(std::move(plain));
+        return;
+    }
+    // Codes such as "ICD10:F20" have a colon too, but no two ends of one length.
+    const std::size_t colon = plain.find(':');
+    if (colon == std::string::npos || 2 * colon + 1 != plain.size()) {
+        codes.insert(std::move(plain));
+        return;
+    }
+    const auto& [first, last] = ranges.emplace_back(plain.substr(0, colon), plain.substr(colon + 1));
+    if (last < first) throw InputError("the range \"{}\" runs backwards. Put the lower code first.", pattern);
+}
+
+bool CodeList::Set::holds(std::string_view code) const {
+    if (codes.contains(code)) return true;
+    for (std::size_t length = 0; !code.empty() && length <= code.size(); ++length) {
+        if (prefixes.contains(code.substr(0, length))) return true;
+    }
+    return std::ranges::any_of(ranges, [&](const auto& range) {
+        const std::string_view start = code.substr(0, range.first.size());
+        return start.size() == range.first.size() && range.first <= start && start <= range.second;
+    });
+}
+
+CodeList::CodeList(std::vector<std::string> patterns) : patterns_(std::move(patterns)) {
+    for (const std::string_view pattern : patterns_) {
+        if (pattern.starts_with('!')) {
+            excluded_.add(pattern.substr(1));
+        } else {
+            included_.add(pattern);
+            includes_ = true;
+        }
+    }
+}
+
+bool CodeList::matches(std::string_view code) const {
+    return (!includes_ || included_.holds(code)) && !excluded_.holds(code);
+}
+
+}  // namespace pathmine
