@@ -20,6 +20,7 @@ public:
         if (const Keys of = keys["of"]) {
             of_ = of.text();
             plan.need_variable(of_, of);
+            if (plan.from_sequences(of_)) plan.of_sequences.insert(name_);
         } else {
             read_records(keys, plan);
         }

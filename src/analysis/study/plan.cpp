@@ -115,6 +115,12 @@ bool StudyPlan::has_section(const std::string& name) const {
     return std::ranges::find(names, "input") == names.end();
 }
 
+bool StudyPlan::from_sequences(const std::string& variable) const {
+    const std::string split = median_split_of(variable);
+    const std::string& plain = split.empty() ? variable : split;
+    return is_indicator(plain) || of_sequences.contains(plain);
+}
+
 void StudyPlan::need_section(const std::string& name, const Keys& asked_at) const {
     if (!has_section(name)) asked_at.fail(fmt::format("this needs a [{}] section on the records. Add one.", name));
 }

@@ -44,6 +44,8 @@ public:
     /// Refuses the study unless it has this section, and one that works on the records.
     void need_section(const std::string& name, const Keys& asked_at) const;
     [[nodiscard]] bool has_section(const std::string& name) const;
+    /// Whether a variable is an indicator of the sequences, or is made from one.
+    [[nodiscard]] bool from_sequences(const std::string& variable) const;
 
     Keys file;
     Sources sources;
@@ -53,6 +55,7 @@ public:
     std::vector<Need> index;  ///< These say whose other records to keep.
 
     std::set<std::string> provided;      ///< The variables that sections will add.
+    std::set<std::string> of_sequences;  ///< Those of them that are made from an indicator.
     std::vector<std::string> variables;  ///< All that were asked for, in order.
     /// The first day, from the index date, on which nothing that defines the cohort or its pathways is still to come.
     Day landmark_day = 1;
