@@ -1,0 +1,237 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "analysis/episodes/report.hpp"
+#include "pathmine/core/text.hpp"
+#include "pathmine/stats/auc.hpp"
+#include "pathmine/table/table_builder.hpp"
+
+namespace pathmine::episodes {
+namespace {
+
+struct Tally {
+    std::size_t episodes = 0;
+    std::size_t events = 0;
+
+    void add(double outcome) {
+        ++episodes;
+        events += outcome == 1 ? 1 : 0;
+    }
+};
+
+/// A table of rates with Wilson's 95% limits, after the given columns.
+Table rate_table(std::string name, std::vector<Column> columns) {
+    columns.insert(columns.end(), {{"episodes", Role::count, Integers{}},
+                                   {"events", Role::count, Integers{}},
+                                   {"rate", Role::derived, Reals{}, "events", "episodes"},
+                                   {"lower", Role::derived, Reals{}},
+                                   {"upper", Role::derived, Reals{}}});
+    return {std::move(name), std::move(columns)};
+}
+
+template <class... Keys>
+void add_rate(Table& table, Tally tally, const Keys&... keys) {
+    constexpr double z = 1.959963984540054;
+    const auto n = static_cast<double>(tally.episodes);
+    const double rate = static_cast<double>(tally.events) / n;
+    const double centre = (n * rate + z * z / 2) / (n + z * z);
+    const double reach = z * std::sqrt(n * rate * (1 - rate) + z * z / 4) / (n + z * z);
+    add_row(table, keys..., tally.episodes, tally.events, rate, std::max(centre - reach, 0.0),
+            std::min(centre + reach, 1.0));
+}
+
+void add_rates(std::span<const double> events, std::span<const std::uint32_t> labels, std::size_t k, Results& results) {
+    std::vector<Tally> tallies(k + 1);
+    for (std::size_t n = 0; n < labels.size(); ++n) {
+        if (std::isnan(events[n])) continue;
+        tallies[labels[n]].add(events[n]);
+        tallies[k].add(events[n]);
+    }
+    Table table = rate_table("rates", {{"cluster", Role::other, Integers{}}, {"name", Role::other, Texts{}}});
+    for (std::size_t c = 0; c < k; ++c) {
+        if (tallies[c].episodes > 0) add_rate(table, tallies[c], c + 1, cluster_name(c));
+    }
+    results.tables.push_back(std::move(table));
+    // Rounded, because a rule is drawn in shared reports too.
+    const double overall =
+        std::round(100 * static_cast<double>(tallies[k].events) / static_cast<double>(tallies[k].episodes)) / 100;
+    results.sections.back().items.emplace_back(Chart{
+        .name = "rates",
+        .title = "Outcome rate by cluster",
+        .caption =
+            "With Wilson's 95% intervals. The rule is the overall rate. The clusters were fitted without the outcome.",
+        .mark = Mark::interval,
+        .table = "rates",
+        .x = "rate",
+        .y = "name",
+        .lower = "lower",
+        .upper = "upper",
+        .x_title = "Rate",
+        .rule_x = overall});
+}
+
+void add_mix(const std::string& name, const Texts& levels, std::span<const std::uint32_t> labels, std::size_t k,
+             Results& results) {
+    std::map<std::string, std::vector<std::size_t>, decltype(&label_less)> counts(label_less);
+    std::vector<std::size_t> sizes(k);
+    for (std::size_t n = 0; n < labels.size(); ++n) {
+        ++counts.try_emplace(levels[n].empty() ? "missing" : levels[n], k).first->second[labels[n]];
+        ++sizes[labels[n]];
+    }
+    Table table{"mix_" + lower_case(name),
+                {{"cluster", Role::other, Texts{}},
+                 {"level", Role::label, Texts{}},
+                 {"episodes", Role::count, Integers{}},
+                 {"total", Role::count, Integers{}},
+                 {"share", Role::derived, Reals{}, "episodes", "total"}}};
+    for (std::size_t c = 0; c < k && sizes[c] > 0; ++c) {
+        for (const auto& [level, count] : counts)
+            add_row(table, std::to_string(c + 1), level, count[c], sizes[c],
+                    static_cast<double>(count[c]) / static_cast<double>(sizes[c]));
+    }
+    results.sections.back().items.emplace_back(Chart{.name = table.name,
+                                                     .title = "Mix of " + name + " by cluster",
+                                                     .mark = Mark::bar,
+                                                     .table = table.name,
+                                                     .x = "cluster",
+                                                     .y = "share",
+                                                     .colour = "level",
+                                                     .x_title = "Cluster",
+                                                     .y_title = "Episodes",
+                                                     .colour_title = name,
+                                                     .percent_y = true});
+    results.tables.push_back(std::move(table));
+}
+
+/// At fixed steps, so that the curve does not show single episodes.
+void add_roc(const std::string& model, const RiskSample& sample, Table& table) {
+    const std::vector<RocPoint> curve = roc_curve(sample.risks, sample.outcomes);
+    add_row(table, model, 0.0, 0.0);
+    for (int step = 1; step <= 50; ++step) {
+        const double x = step / 50.0;
+        const auto right =
+            std::ranges::lower_bound(curve.begin(), curve.end() - 1, x, {}, &RocPoint::false_positive_rate);
+        const RocPoint left = *(right - 1);
+        const double along = (x - left.false_positive_rate) / (right->false_positive_rate - left.false_positive_rate);
+        add_row(table, model, x, step == 50 ? 1 : std::lerp(left.true_positive_rate, right->true_positive_rate, along));
+    }
+}
+
+void add_calibration(const std::string& model, const RiskSample& sample, Table& table) {
+    std::vector<std::pair<double, double>> cases;
+    for (std::size_t i = 0; i < sample.risks.size(); ++i) cases.emplace_back(sample.risks[i], sample.outcomes[i]);
+    std::ranges::sort(cases);
+    for (std::size_t i = 0, tenth = 1; tenth <= 10; ++tenth) {
+        Tally tally;
+        double risks = 0;
+        // Equal risks stay together, or their outcomes would decide the group.
+        for (; i < cases.size() * tenth / 10 || (i > 0 && i < cases.size() && cases[i].first == cases[i - 1].first);
+             ++i) {
+            tally.add(cases[i].second);
+            risks += cases[i].first;
+        }
+        if (tally.episodes > 0) add_rate(table, tally, model, risks / static_cast<double>(tally.episodes));
+    }
+}
+
+Table prediction_table(const EpisodeFolds& folds, std::span<const std::vector<EpisodeRisk>> risks,
+                       std::size_t least_k) {
+    Table table{"prediction", {{"model", Role::other, Texts{}}, {"k", Role::other, Integers{}}}};
+    for (const char* name : {"auc", "auc_sd", "log_loss", "brier", "calibration_slope", "observed_over_expected"})
+        table.columns.push_back({name, Role::other, Reals{}});
+    const auto add = [&](const char* name, std::size_t k, const std::vector<EpisodeRisk>& of_k,
+                         double EpisodeRisk::*model) {
+        const RiskScore score = score_risks(of_k, model, folds);
+        add_row(table, name, k, score.auc, score.auc_sd, score.log_loss, score.brier, score.calibration_slope,
+                score.observed_over_expected);
+    };
+    add("logistic", 1, risks.front(), &EpisodeRisk::baseline);
+    for (std::size_t i = 0; i < risks.size(); ++i) {
+        if (least_k + i > 1) add("logistic", least_k + i, risks[i], &EpisodeRisk::logistic);
+    }
+    for (std::size_t i = 0; i < risks.size(); ++i) add("bernoulli", least_k + i, risks[i], &EpisodeRisk::bernoulli);
+    return table;
+}
+
+Table risks_table(const Episodes& episodes, const EpisodeFolds& folds, std::span<const EpisodeRisk> risks) {
+    Table table{"risks", {{"id", Role::patient, Texts{}}, {"fold", Role::patient, Integers{}}}};
+    for (const char* name : {"outcome", "baseline", "bernoulli", "logistic"})
+        table.columns.push_back({name, Role::patient, Reals{}});
+    for (const std::uint32_t n : episodes.input_order) {
+        if (std::isnan(folds.outcomes[n])) continue;
+        add_row(table, episodes.ids[n], folds.fold_of[n] + 1, folds.outcomes[n], risks[n].baseline, risks[n].bernoulli,
+                risks[n].logistic);
+    }
+    return table;
+}
+
+}  // namespace
+
+Results report_outcomes(const Outcomes& outcomes, const Memberships& memberships) {
+    Results results{.title = {}, .summary = outcomes.notes};
+    if (outcomes.events.empty() && outcomes.by_names.empty()) return results;
+    results.sections.push_back({"Who is in each cluster"});
+    const std::vector<std::uint32_t> labels = memberships.labels();
+    if (!outcomes.events.empty()) add_rates(outcomes.events, labels, memberships.k, results);
+    for (std::size_t c = 0; c < outcomes.by_names.size(); ++c)
+        add_mix(outcomes.by_names[c], outcomes.by_levels[c], labels, memberships.k, results);
+    return results;
+}
+
+Results report_prediction(const Episodes& episodes, const EpisodeFolds& folds,
+                          std::span<const std::vector<EpisodeRisk>> risks, std::size_t least_k, std::size_t k) {
+    constexpr std::array models = {std::pair("One logistic model", &EpisodeRisk::baseline),
+                                   std::pair("Rate per cluster", &EpisodeRisk::bernoulli),
+                                   std::pair("Logistic per cluster", &EpisodeRisk::logistic)};
+    const std::vector<EpisodeRisk>& chosen = risks[k - least_k];
+    Table roc{"roc",
+              {{"model", Role::other, Texts{}},
+               {"false_positive_rate", Role::other, Reals{}},
+               {"true_positive_rate", Role::other, Reals{}}}};
+    Table calibration =
+        rate_table("calibration", {{"model", Role::other, Texts{}}, {"predicted", Role::derived, Reals{}}});
+    std::vector<std::string> aucs;
+    for (const auto& [name, model] : models) {
+        const RiskSample sample = sample_risks(chosen, model, folds, folds.count);
+        add_roc(name, sample, roc);
+        add_calibration(name, sample, calibration);
+        aucs.push_back(fmt::format("{} {:.3f}", lower_case(name), score_risks(chosen, model, folds).auc));
+    }
+    return {.title = {},
+            .summary = {fmt::format("Cross-validated AUC at k = {}: {}.", k, fmt::join(aucs, ", "))},
+            .tables = {prediction_table(folds, risks, least_k), risks_table(episodes, folds, chosen), std::move(roc),
+                       std::move(calibration)},
+            .sections = {{"Prediction",
+                          {TableView{.table = "prediction",
+                                     .title = "Cross-validated performance",
+                                     .caption = "The AUC is the mean over folds, with its standard deviation. The "
+                                                "logistic model at k = 1 is the baseline.",
+                                     .max_rows = 60},
+                           Chart{.name = "roc",
+                                 .title = fmt::format("ROC curves at k = {}", k),
+                                 .table = "roc",
+                                 .x = "false_positive_rate",
+                                 .y = "true_positive_rate",
+                                 .colour = "model",
+                                 .x_title = "1 - specificity",
+                                 .y_title = "Sensitivity",
+                                 .diagonal = true},
+                           Chart{.name = "calibration",
+                                 .title = fmt::format("Calibration at k = {}", k),
+                                 .caption = "By tenth of the predicted risk, with 95% intervals.",
+                                 .table = "calibration",
+                                 .x = "predicted",
+                                 .y = "rate",
+                                 .colour = "model",
+                                 .lower = "lower",
+                                 .upper = "upper",
+                                 .x_title = "Predicted risk",
+                                 .y_title = "Observed rate",
+                                 .diagonal = true}}}}};
+}
+
+}  // namespace pathmine::episodes
