@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -12,6 +13,7 @@ namespace {
 
 constexpr int failed = 1;
 constexpr int bad_input = 2;
+constexpr int try_again = 75;
 
 int report(int status, const char* message, bool speaks) {
     if (speaks) std::fprintf(stderr, "pathmine: %s\n", message);  // NOLINT(cert-err33-c): there is no one else to tell.
@@ -25,6 +27,8 @@ int guarded(bool speaks, const Action& action) {
         return action();
     } catch (const InputError& error) {
         return report(bad_input, error.what(), speaks);
+    } catch (const Stopped& stop) {
+        return report(try_again, stop.what(), speaks);
     } catch (const std::bad_alloc&) {
         return report(failed, "out of memory. Set --memory to what each rank can really have.", speaks);
     } catch (const std::exception& error) {
@@ -41,6 +45,7 @@ int run_command(std::span<char*> arguments, bool speaks) {
         if (speaks) fmt::print("{}", request.text);
         return 0;
     }
+    if (run.dry_run) (void)std::signal(SIGTERM, SIG_DFL);  // It has nothing to save.
     Command& command = *request.command;
     for (const Setting& setting : common.all()) command.settings.add(setting);
     Executor executor({.threads = run.threads, .memory_bytes = run.memory_bytes, .progress = !run.quiet});
@@ -56,6 +61,7 @@ int run_command(std::span<char*> arguments, bool speaks) {
 int main(int argc, char** argv) {
     using namespace pathmine;
     return guarded(true, [&] {
+        catch_stop_signals();
         const Launch launch;
         const bool speaks = Launch::is_coordinator();
         return guarded(speaks, [&] { return run_command({argv, static_cast<std::size_t>(argc)}, speaks); });

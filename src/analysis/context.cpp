@@ -3,12 +3,48 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/output/run_folder.hpp"
 
 namespace pathmine {
+
+namespace {
+
+// Slurm's forms: minutes, MM:SS, HH:MM:SS, D-HH, D-HH:MM and D-HH:MM:SS.
+double parse_time_limit(const std::string& text) try {
+    const std::vector<std::string> days = split(text, '-');
+    const std::vector<std::string> clock = split(days.back(), ':');
+    double seconds = days.size() == 2 ? 86400 * parse_real(days.front(), {.least = 0}) : 0;
+    double unit = days.size() == 2 || clock.size() == 3 ? 3600 : 60;
+    for (const std::string& part : clock) seconds += std::exchange(unit, unit / 60) * parse_real(part, {.least = 0});
+    if (days.size() > 2 || clock.size() > 3 || seconds <= 0) throw InputError("no time");
+    return seconds;
+} catch (const InputError&) {
+    throw InputError("\"{}\" is not a time. Write it as Slurm does: minutes, MM:SS, HH:MM:SS or D-HH:MM:SS.", text);
+}
+
+CheckpointOptions checkpoint_options(const std::string& command, const Settings& settings, const Context& context) {
+    static const std::set<std::string> no_effect = {"out",   "overwrite", "threads",    "memory",
+                                                    "quiet", "min-cell",  "time-limit", "checkpoint-every"};
+    std::string identity = fmt::format("{} {}", version(), command);
+    for (const Setting& setting : settings.all()) {
+        if (!no_effect.contains(setting.name)) identity += fmt::format("\n{}={}", setting.name, setting.get());
+    }
+    return {.folder = checkpoint_folder(context.run),
+            .identity = identity,
+            .inputs = [&] { return context.inputs; },
+            .every_seconds = context.run.checkpoint_every,
+            .time_limit = context.run.time_limit};
+}
+
+}  // namespace
+
+std::filesystem::path checkpoint_folder(const RunSettings& run) {
+    return run.out / RunFolder::checkpoint_name;
+}
 
 void declare(Settings& settings, RunSettings& run) {
     settings.add("out", run.out, "Folder for the results");
@@ -22,6 +58,12 @@ void declare(Settings& settings, RunSettings& run) {
     settings.add("dry-run", run.dry_run, "Check the input, and estimate time and memory");
     settings.add("min-cell", run.min_cell, "Least count that may appear in shared results", {.least = 1});
     settings.add("quiet", run.quiet, "Show no progress");
+    settings.add(
+        {.name = "time-limit",
+         .help = "Save and stop, with status 75, shortly before this much time: minutes, or HH:MM:SS as in Slurm",
+         .set = [&run](const std::string& text) { run.time_limit = parse_time_limit(text); },
+         .get = [&run] { return run.time_limit ? format_duration(*run.time_limit) : ""; }});
+    settings.add("checkpoint-every", run.checkpoint_every, "Seconds between checkpoints", {.least = 0});
     settings.add("encoding", run.reading.encoding, "Encoding of the input, such as latin1 or shift_jis");
     settings.add("separator", run.reading.separator, "Separator of the input's cells (default: from the header)");
     settings.add("decimal", run.reading.decimal, "Decimal mark of the input, . or , (default: from the numbers)");
@@ -58,7 +100,9 @@ std::vector<std::string> run_analysis(const std::string& command, const Analysis
             if (run.dry_run && !run.out.empty()) RunFolder::check(run.out, run.overwrite);
         });
         Context context{executor, run, folder ? &*folder : nullptr};
-        const std::vector<Results> parts = analysis(context);
+        std::vector<Results> parts;
+        const auto analyse = [&] { parts = analysis(context); };
+        run.dry_run ? analyse() : executor.with_checkpoints(checkpoint_options(command, settings, context), analyse);
         for (const Results& part : parts) summary.insert(summary.end(), part.summary.begin(), part.summary.end());
         if (!folder) return;
 
@@ -71,6 +115,7 @@ std::vector<std::string> run_analysis(const std::string& command, const Analysis
                          .phases = executor.phases()};
         for (const Setting& setting : settings.all()) record.settings.emplace_back(setting.name, setting.get());
         folder->finish(parts, record);
+        std::filesystem::remove_all(checkpoint_folder(run));
         summary.push_back("Report: " + (run.out / "report.html").string());
     });
     return summary;

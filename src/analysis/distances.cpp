@@ -1,8 +1,11 @@
 #include "pathmine/analysis/distances.hpp"
 
+#include <ios>
+
 #include "pathmine/cluster/pairs.hpp"
 #include "pathmine/cluster/tiles.hpp"
 #include "pathmine/core/errors.hpp"
+#include "pathmine/core/hash.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/output/run_folder.hpp"
 
@@ -14,6 +17,44 @@ NumberType number_type(PairFormat format) {
     if (format.bytes == 1) return NumberType::uint8;
     return format.bytes == 2 ? NumberType::uint16 : NumberType::uint32;
 }
+
+/// The part of /distances that is written. A checkpoint holds its place and hash, and a link to the file itself.
+class WrittenDistances {
+public:
+    explicit WrittenDistances(Context& context)
+        : context_(context), link_(checkpoint_folder(context.run) / "distances") {}
+
+    void append(std::span<const std::byte> numbers) {
+        const Phase writing = context_.executor.phase("write distances");
+        context_.folder->append("/distances", numbers);
+        written_ += numbers.size();
+    }
+
+    void transfer(Archive& archive) {
+        std::uint64_t offset = archive.is_reading() ? 0 : context_.folder->keep_array("/distances", link_);
+        const auto add_to_hash = [&](std::span<const std::byte> block) { hasher_.add(block); };
+        if (!archive.is_reading()) read_blocks(link_, offset + hashed_, written_ - hashed_, add_to_hash);
+        FileDigest digest{hashed_ = written_, hasher_.digest()};
+        archive(offset, digest);
+        if (!archive.is_reading()) return;
+
+        if (!read_blocks(link_, offset, digest.bytes, add_to_hash) || hasher_.digest() != digest.hash) {
+            hasher_ = {};
+            throw std::runtime_error("the saved distances have changed");
+        }
+        if (!read_blocks(link_, offset, digest.bytes, [&](std::span<const std::byte> block) { append(block); })) {
+            throw std::ios::failure("cannot read " + link_.string());
+        }
+        hashed_ = written_;
+    }
+
+private:
+    Context& context_;
+    std::filesystem::path link_;
+    std::uint64_t written_ = 0;
+    std::uint64_t hashed_ = 0;
+    Hasher hasher_;
+};
 
 }  // namespace
 
@@ -51,10 +92,11 @@ Results run_distances(const DistancesSettings& settings, Context& context) {
     });
     {
         const Phase phase = executor.phase("distances");
-        stream_pairs(*measure.distances, sequences.leaf, executor, [&](std::span<const std::byte> numbers) {
-            const Phase writing = executor.phase("write distances");
-            context.folder->append("/distances", numbers);
-        });
+        WrittenDistances written(context);
+        stream_pairs(
+            *measure.distances, sequences.leaf, executor,
+            [&](std::span<const std::byte> numbers) { written.append(numbers); },
+            [&](Archive& archive) { written.transfer(archive); });
     }
     Results results = introduce(sequences, "Distances between sequences");
     results.summary.push_back(size);

@@ -25,26 +25,7 @@ private:
     Pages pages_;
 };
 
-/// Each pair of items lands on one side of the diagonal, on one rank.
-template <class Number>
-void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums) {
-    const Members members(forest, roots);
-    std::vector<std::uint32_t> group_of(forest.items());
-    for (std::size_t i = 0; i < members.items.size(); ++i) group_of[members.items[i]] = members.groups[i];
-    const std::vector<Item> items = item_range(0, forest.items());
-    const auto side = [&](std::size_t first, std::size_t count) {
-        return TileSide{std::span(items).subspan(first, count), std::span(group_of).subspan(first, count)};
-    };
-    std::vector<std::mutex> locks(tiles.executor().threads() > 1 ? 4096 : 0);
-    tiles.sweep("Last pass of the tree", [&](const TilePlace& place, Tile& tile, std::size_t) {
-        if (place.on_diagonal() && forest.additive()) {
-            for (std::size_t r = 0; r < tile.rows(); ++r) std::fill_n(tile[r], r, 0);
-        }
-        fold_tile<Number>(forest, tile, side(place.first_row, tile.rows()), side(place.first_column, tile.columns()),
-                          {sums[0], sums.stride(), locks});
-    });
-}
-
+/// Moves the other ranks' sums to the coordinator.
 template <class Number>
 void join_ranks(const Forest& forest, Square<Number>& sums, Executor& executor) {
     constexpr std::size_t round_bytes = 4U << 20U;
@@ -56,7 +37,33 @@ void join_ranks(const Forest& forest, Square<Number>& sums, Executor& executor) 
         for (const std::vector<Number>& part : executor.gather(std::vector<Number>(own, own + sent))) {
             for (std::size_t i = 0; i < part.size(); ++i) own[i] = forest.join(own[i], part[i]);
         }
+        std::fill_n(own, sent, forest.empty<Number>());
     }
+}
+
+/// Each pair of items lands on one side of the diagonal of the coordinator's matrix.
+template <class Number>
+void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums) {
+    const Members members(forest, roots);
+    std::vector<std::uint32_t> group_of(forest.items());
+    for (std::size_t i = 0; i < members.items.size(); ++i) group_of[members.items[i]] = members.groups[i];
+    const std::vector<Item> items = item_range(0, forest.items());
+    const auto side = [&](std::size_t first, std::size_t count) {
+        return TileSide{std::span(items).subspan(first, count), std::span(group_of).subspan(first, count)};
+    };
+    std::vector<std::mutex> locks(tiles.executor().threads() > 1 ? 4096 : 0);
+    const auto fold = [&](const TilePlace& place, Tile& tile, std::size_t) {
+        if (place.on_diagonal() && forest.additive()) {
+            for (std::size_t r = 0; r < tile.rows(); ++r) std::fill_n(tile[r], r, 0);
+        }
+        fold_tile<Number>(forest, tile, side(place.first_row, tile.rows()), side(place.first_column, tile.columns()),
+                          {sums[0], sums.stride(), locks});
+    };
+    const PartialResult partial{
+        [&] { join_ranks(forest, sums, tiles.executor()); },
+        [&](Archive& archive) { archive.copy(sums[0], sums.size() * sums.stride() * sizeof(Number)); }};
+    tiles.sweep("Last pass of the tree", fold, partial);
+    partial.gather();
 }
 
 template <class Number>
@@ -156,7 +163,6 @@ void finish(Forest& forest, Tiles& tiles) {
     {
         const Phase phase = executor.phase("gather sums");
         fold_all_tiles(forest, roots, tiles, sums);
-        join_ranks(forest, sums, executor);
     }
     const Phase phase = executor.phase("merge densely");
     executor.on_coordinator([&] {

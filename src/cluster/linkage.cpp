@@ -20,7 +20,7 @@ namespace {
 std::uint64_t fixed_bytes(const Tiles& tiles) {
     const Executor& executor = tiles.executor();
     const std::uint64_t messages = executor.ranks() > 1 ? 24U << 20U : 0;
-    return 250 * tiles.size() + (4U << 20U) * divide_up(executor.workers(), executor.ranks()) + messages;
+    return 350 * tiles.size() + (4U << 20U) * divide_up(executor.workers(), executor.ranks()) + messages;
 }
 
 Workload workload(Tiles& tiles, const Forest& forest, const LinkageOptions& options) {
@@ -102,6 +102,20 @@ void merge_from_lists(Forest& forest, std::vector<Neighbours> lists, Tiles& tile
     }
 }
 
+void make_pass(Forest& forest, Tiles& tiles, std::size_t neighbours, std::size_t number) {
+    Executor& executor = tiles.executor();
+    const Phase listing = executor.phase(fmt::format("pass {}", number));
+    const std::string name = fmt::format("Tree, pass {} ({} clusters)", number, format_count(forest.root_count()));
+    std::vector<Neighbours> lists = find_neighbours(forest, tiles, neighbours, name);
+    const Phase merging = executor.phase("merge from lists");
+    if (forest.method() == Linkage::single) {
+        grow_spanning_forest(forest, std::move(lists), executor);
+    } else {
+        merge_from_lists(forest, std::move(lists), tiles);
+    }
+    malloc_trim(0);  // The lists were many small blocks, which the allocator would keep from the next step.
+}
+
 std::size_t neighbours_for_next_pass(const Workload& work, const Forest& forest, const LinkageOptions& options,
                                      std::uint64_t kept_bytes) {
     const std::size_t planned = next_plan(work, forest.root_count(), kept_bytes).neighbours;
@@ -130,28 +144,25 @@ LinkageResult build_tree(Tiles& tiles, const Weights& weights, const LinkageOpti
         executor.from_coordinator([&] { return options.kept_bytes.value_or(first_plan(work).kept_bytes); });
     tiles.keep(kept_bytes);
 
-    LinkageResult result;
-    // Ranks may round the plan differently, so the coordinator's holds.
-    const auto plan = [&] { return neighbours_for_next_pass(work, forest, options, kept_bytes); };
-    while (const std::size_t neighbours = executor.from_coordinator(plan)) {
-        std::vector<Neighbours> lists;
-        {
-            const std::string name = fmt::format("pass {}", ++result.passes);
-            const Phase phase = executor.phase(name);
-            lists = find_neighbours(forest, tiles, neighbours,
-                                    fmt::format("Tree, {} ({} clusters)", name, format_count(forest.root_count())));
+    // A pass leaves its merges; the dense finish leaves the tree.
+    std::tuple<std::vector<Link>, std::size_t, Tree> state;
+    executor.repeat("tree", state, [&] {
+        auto& [merges, passes, tree] = state;
+        for (const Link& link : std::span(merges).subspan(forest.merges().size())) forest.merge(link);
+        // Ranks may round the plan differently, so the coordinator's holds.
+        const std::size_t neighbours =
+            executor.from_coordinator([&] { return neighbours_for_next_pass(work, forest, options, kept_bytes); });
+        merges = {};
+        if (neighbours == 0) {
+            finish_densely(forest, tiles);
+            tree = executor.from_coordinator([&] { return forest.tree(tiles.distances().unit()); });
+            return false;
         }
-        const Phase phase = executor.phase("merge from lists");
-        if (options.method == Linkage::single) {
-            grow_spanning_forest(forest, std::move(lists), executor);
-        } else {
-            merge_from_lists(forest, std::move(lists), tiles);
-        }
-        malloc_trim(0);  // The lists were many small blocks, which the allocator would keep from the next step.
-    }
-    finish_densely(forest, tiles);
-    result.tree = executor.from_coordinator([&] { return forest.tree(tiles.distances().unit()); });
-    return result;
+        make_pass(forest, tiles, neighbours, ++passes);
+        merges = forest.merges_after(0);
+        return true;
+    });
+    return {std::move(std::get<Tree>(state)), std::get<std::size_t>(state)};
 }
 
 }  // namespace pathmine

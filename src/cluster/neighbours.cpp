@@ -27,7 +27,7 @@ public:
         if (link.height > limits_[position]) return;
         Neighbours& list = lists_[position];
         if (!forest_.nearer(link, list.bound)) return;
-        if (list.links.capacity() == 0) list.links.reserve(count_);
+        if (list.links.capacity() < count_) list.links.reserve(count_);
         list.links.push_back(link);
         if (list.links.size() == count_) trim(position);
     }
@@ -38,16 +38,36 @@ public:
         offer(other, link);
     }
 
-    /// Brings the ranks' lists together at their owners, and from there to the coordinator, a few at a time.
+    /// Lists come together at their owners and go from there to the coordinator, a few at a time. The other ranks keep
+    /// their bounds.
+    PartialResult partial(Executor& executor) {
+        const auto gather = [this, &executor] {
+            const std::size_t step = std::max(executor.ranks(), (1U << 17U) / count_);
+            for (std::size_t first = 0; executor.ranks() > 1 && first < lists_.size(); first += step) {
+                join_ranks(first, std::min(lists_.size(), first + step), executor);
+            }
+        };
+        const auto transfer = [this](Archive& archive) {
+            for (std::size_t at = 0; at < lists_.size(); ++at) {
+                archive(lists_[at]);
+                if (archive.is_reading()) adopt(at);
+            }
+        };
+        return {gather, transfer};
+    }
+
     std::vector<Neighbours> collect(Executor& executor) && {
-        const std::size_t step = std::max(executor.ranks(), (1U << 17U) / count_);
-        for (std::size_t first = 0; executor.ranks() > 1 && first < lists_.size(); first += step) {
-            join_ranks(first, std::min(lists_.size(), first + step), executor);
-        }
+        partial(executor).gather();
         return executor.is_coordinator() ? std::move(lists_) : std::vector<Neighbours>{};
     }
 
 private:
+    /// Makes a list from another rank or an earlier run fit this one.
+    void adopt(std::size_t position) {
+        limits_[position] = lists_[position].bound.height * (1 + slack);
+        while (lists_[position].links.size() >= count_) trim(position);
+    }
+
     void trim(std::size_t position) {
         const std::vector<Link>& links = lists_[position].links;
         std::array<const Link*, 9> sample{};
@@ -95,6 +115,7 @@ private:
         auto gathered = executor.gather(std::move(owned));
         for (std::size_t at = first; at < end && executor.is_coordinator(); ++at) {
             lists_[at] = std::move(gathered[(at - first) % ranks][(at - first) / ranks]);
+            adopt(at);
         }
     }
 
@@ -123,7 +144,7 @@ void list_items(const Forest& forest, Tiles& tiles, const std::string& name, Lis
         spreads[item] = static_cast<float>(forest.screen(item).spread * (1 + 1e-5));  // Covers rounding to float.
     }
     std::vector<std::mutex> locks(tiles.blocks());
-    tiles.sweep(name, [&](const TilePlace& place, Tile& tile, std::size_t) {
+    const auto list_tile = [&](const TilePlace& place, Tile& tile, std::size_t) {
         const BlockLock lock(locks, place.first_row / Tile::side, place.first_column / Tile::side);
         std::array<float, Tile::side> limits{};
         std::array<std::uint32_t, Tile::side> found{};
@@ -140,7 +161,8 @@ void list_items(const Forest& forest, Tiles& tiles, const std::string& name, Lis
                 limits[c] = static_cast<float>(lists.limit(other));
             }
         }
-    });
+    };
+    tiles.sweep(name, list_tile, lists.partial(tiles.executor()));
 }
 
 /// Whole clusters that follow each other among the roots.
@@ -170,7 +192,7 @@ void list_clusters(const Forest& forest, Tiles& tiles, const std::string& name, 
     std::vector<std::pair<Tile, std::vector<Number>>> scratch(tiles.executor().threads());
     const BlockPairs pairs(blocks.size());
 
-    tiles.executor().for_each({name, pairs.tasks()}, [&](std::size_t task, std::size_t thread) {
+    const auto list_blocks = [&](std::size_t task, std::size_t thread) {
         auto& [tile, sums] = scratch[thread];
         for (const auto& [a, b] : pairs.of(task)) {
             const Block& rows = blocks[a];
@@ -192,7 +214,8 @@ void list_clusters(const Forest& forest, Tiles& tiles, const std::string& name, 
                 }
             }
         }
-    });
+    };
+    tiles.executor().for_each({name, pairs.tasks()}, list_blocks, lists.partial(tiles.executor()));
 }
 
 }  // namespace

@@ -84,8 +84,9 @@ std::vector<Cell> fill_stripe(const Dissimilarity& distances, std::span<const It
 
 template <class Cell>
 void stream_as(const Dissimilarity& distances, std::span<const Item> items, Executor& executor,
-               const std::function<void(std::span<const std::byte>)>& sink) {
-    const std::size_t height = stripe_height(distances, items.size(), executor);
+               const std::function<void(std::span<const std::byte>)>& sink, const Transfer& sunk) {
+    const std::size_t height =
+        executor.remember("stripe height", [&] { return stripe_height(distances, items.size(), executor); });
     const std::size_t rows = items.size() - 1;  // The last has no later partner.
     executor.stream(
         {"Distances", divide_up(rows, height)},
@@ -94,7 +95,7 @@ void stream_as(const Dissimilarity& distances, std::span<const Item> items, Exec
             return fill_stripe<Cell>(distances, items.subspan(first, std::min(height, rows - first)),
                                      items.subspan(first + 1));
         },
-        [&](std::size_t, const std::vector<Cell>& cells) { sink(std::as_bytes(std::span(cells))); });
+        [&](std::size_t, const std::vector<Cell>& cells) { sink(std::as_bytes(std::span(cells))); }, sunk);
 }
 
 }  // namespace
@@ -110,12 +111,13 @@ std::uint64_t stream_pairs_bytes(const Dissimilarity& distances, std::size_t row
 }
 
 void stream_pairs(const Dissimilarity& distances, std::span<const Item> item_of_row, Executor& executor,
-                  const std::function<void(std::span<const std::byte>)>& sink) {
+                  const std::function<void(std::span<const std::byte>)>& sink, const Transfer& sunk) {
     if (item_of_row.size() < 2) return;
     const PairFormat format = pair_format(distances);
-    if (!format.whole) return stream_as<float>(distances, item_of_row, executor, sink);
-    if (format.bytes == 1) return stream_as<std::uint8_t>(distances, item_of_row, executor, sink);
-    (format.bytes == 2 ? stream_as<std::uint16_t> : stream_as<std::uint32_t>)(distances, item_of_row, executor, sink);
+    if (!format.whole) return stream_as<float>(distances, item_of_row, executor, sink, sunk);
+    if (format.bytes == 1) return stream_as<std::uint8_t>(distances, item_of_row, executor, sink, sunk);
+    (format.bytes == 2 ? stream_as<std::uint16_t> : stream_as<std::uint32_t>)(distances, item_of_row, executor, sink,
+                                                                              sunk);
 }
 
 }  // namespace pathmine

@@ -73,23 +73,23 @@ void Tiles::keep(std::uint64_t bytes) {
     kept_tasks_ = tasks;
     first_slot_ = std::move(first_slot);
     kept_ = std::make_shared<Pages>(used[executor_.rank()] * tile_bytes + 1);
-    kept_are_filled_ = false;
+    filled_.assign(first_slot_.size(), 0);
 }
 
-void Tiles::sweep(const std::string& name, const Consumer& consume) {
+void Tiles::sweep(const std::string& name, const Consumer& consume, const std::optional<PartialResult>& partial) {
     const BlockPairs pairs(blocks());
     const std::size_t cell = cell_bytes(distances_);
     const std::size_t tile_bytes = Tile::side * Tile::side * cell;
     std::vector<Tile> tiles(executor_.threads());
     const Job job{name, pairs.tasks(), kept_tasks_ > 0 ? Placement::owner : Placement::any};
-    executor_.for_each(job, [&](std::size_t task, std::size_t thread) {
+    const auto run = [&](std::size_t task, std::size_t thread) {
         Tile& tile = tiles[thread];
         std::byte* kept =
             task < kept_tasks_ ? kept_->as<std::byte>() + first_slot_[task / executor_.ranks()] * tile_bytes : nullptr;
         for (const auto& [row_block, column_block] : pairs.of(task)) {
             const std::vector<Item> rows = block_items(row_block, size());
             const std::vector<Item> columns = block_items(column_block, size());
-            if (kept != nullptr && kept_are_filled_) {
+            if (kept != nullptr && filled_[task / executor_.ranks()] != 0) {
                 tile.resize(rows.size(), columns.size());
                 unpack_tile(kept, cell, tile);
             } else {
@@ -99,8 +99,9 @@ void Tiles::sweep(const std::string& name, const Consumer& consume) {
             if (kept != nullptr) kept += tile_bytes;
             consume({rows.front(), columns.front()}, tile, thread);
         }
-    });
-    kept_are_filled_ = true;
+        if (kept != nullptr) filled_[task / executor_.ranks()] = 1;
+    };
+    partial ? executor_.for_each(job, run, *partial) : executor_.for_each(job, run);
 }
 
 }  // namespace pathmine

@@ -1,6 +1,7 @@
 #include "output/hdf5_file.hpp"
 
 #include <hdf5.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -107,6 +108,17 @@ public:
         check(H5Sselect_hyperslab(target, H5S_SELECT_SET, &array.filled, nullptr, &count, nullptr));
         check(H5Dwrite(array.dataset, array.type, source, target, H5P_DEFAULT, numbers.data()));
         array.filled += count;
+    }
+
+    // Only the dataset is flushed: flushing the file would change where later objects go, and so its bytes.
+    std::uint64_t sync_array(const std::string& name) {
+        const Handle& dataset = arrays_.at(name).dataset;
+        check(H5Dflush(dataset));
+        void* descriptor = nullptr;
+        check(H5Fget_vfd_handle(file_, H5P_DEFAULT, &descriptor));
+        if (fdatasync(*static_cast<int*>(descriptor)) != 0)
+            fail_to_write(path_, std::generic_category().message(errno));
+        return H5Dget_offset(dataset);
     }
 
     void write_texts(const std::string& name, std::span<const std::string> texts) {
@@ -227,6 +239,10 @@ void Hdf5File::create_array(const std::string& name, NumberType type, std::uint6
 
 void Hdf5File::append(const std::string& name, std::span<const std::byte> numbers) {
     writer_->append(name, numbers);
+}
+
+std::uint64_t Hdf5File::sync_array(const std::string& name) {
+    return writer_->sync_array(name);
 }
 
 void Hdf5File::write_texts(const std::string& name, std::span<const std::string> texts) {

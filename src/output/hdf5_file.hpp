@@ -19,6 +19,8 @@ public:
 
     void create_array(const std::string& name, NumberType type, std::uint64_t length);
     void append(const std::string& name, std::span<const std::byte> numbers);
+    /// Forces the file to disk, and returns the array's offset in it.
+    std::uint64_t sync_array(const std::string& name);
     void write_texts(const std::string& name, std::span<const std::string> texts);
     void write_table(const std::string& group, const Table& table);
     /// @throws std::logic_error if an array is not full.

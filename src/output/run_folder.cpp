@@ -73,6 +73,19 @@ void RunFolder::append(const std::string& name, std::span<const std::byte> numbe
     state_->hdf5.append(name, numbers);
 }
 
+std::uint64_t RunFolder::keep_array(const std::string& name, const fs::path& link) {
+    const std::uint64_t offset = state_->hdf5.sync_array(name);
+    const fs::path source = file("results.h5");
+    const fs::path aside = link.string() + ".next";
+    std::error_code error;
+    if (fs::equivalent(source, link, error)) return offset;
+    fs::remove(aside);
+    fs::create_hard_link(source, aside, error);
+    if (error) fs::copy_file(source, aside);  // Some file systems have no links.
+    fs::rename(aside, link);
+    return offset;
+}
+
 void RunFolder::write_texts(const std::string& name, std::span<const std::string> texts) {
     state_->hdf5.write_texts(name, texts);
 }

@@ -1,13 +1,12 @@
 #include "output/run_json.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "output/files.hpp"
+#include "pathmine/core/hash.hpp"
 #include "pathmine/core/text.hpp"
 
 namespace pathmine::output {
@@ -21,34 +20,28 @@ constexpr int format_version = 1;
 // A pipe cannot be read twice, and a file that has gone since is no reason to lose the results: both get no hash.
 Json describe_input(const fs::path& path) {
     Json input{{"path", path.string()}, {"bytes", nullptr}, {"xxh3", nullptr}};
-    std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) return input;
-    const FileHandle file(std::fopen(path.c_str(), "rbe"), std::fclose);
-    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-    if (!file || !state) return input;
-    XXH3_64bits_reset(state.get());
-    std::vector<char> block(std::size_t{1} << 17U);
-    std::uint64_t bytes = 0;
-    while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-        XXH3_64bits_update(state.get(), block.data(), size);
-        bytes += size;
+    if (const auto digest = digest_file(path)) {
+        input["bytes"] = digest->bytes;
+        input["xxh3"] = fmt::format("{:016x}", digest->hash);
     }
-    if (std::ferror(file.get()) != 0) return input;
-    input["bytes"] = bytes;
-    input["xxh3"] = fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
     return input;
 }
 
 Json describe_phases(std::vector<PhaseRecord> phases, std::chrono::steady_clock::time_point write_start) {
     auto write = std::ranges::find(phases, "write", &PhaseRecord::name);
     if (write == phases.end()) write = phases.insert(write, {.name = "write"});
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    write->peak_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+    write->peak_bytes = peak_resident_bytes();
     write->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - write_start).count();
+    write->serial_seconds = write->seconds;
     Json list = Json::array();
     for (const PhaseRecord& phase : phases) {
-        list.push_back({{"name", phase.name}, {"seconds", phase.seconds}, {"peak_bytes", phase.peak_bytes}});
+        list.push_back({{"name", phase.name},
+                        {"seconds", phase.seconds},
+                        {"peak_bytes", phase.peak_bytes},
+                        {"serial_seconds", phase.serial_seconds},
+                        {"bytes_sent", phase.bytes_sent},
+                        {"bytes_received", phase.bytes_received},
+                        {"messages", phase.messages}});
     }
     return list;
 }

@@ -10,6 +10,7 @@
 
 #include "output/run_json.hpp"
 #include "pathmine/core/errors.hpp"
+#include "pathmine/output/run_folder.hpp"
 
 // The work folder holds `lock`, `new/` and, during a commit, `old/`. A commit moves the earlier run's files to old/
 // and then the new ones into place. run.json leaves first and arrives last, so a folder that has one is whole, and a
@@ -54,7 +55,7 @@ void check_contents(const fs::path& folder, bool overwrite) {
                          folder.string());
     }
     for (const auto& entry : fs::directory_iterator(folder)) {
-        if (entry.path().filename() == work_name) continue;
+        if (entry.path().filename() == work_name || entry.path().filename() == RunFolder::checkpoint_name) continue;
         throw InputError("{} holds files that are not from a finished pathmine run. Choose a new or empty --out folder",
                          folder.string());
     }

@@ -1,17 +1,13 @@
 #include "pathmine/parallel/executor.hpp"
 
 #include <array>
-#include <exception>
-#include <limits>
 #include <mutex>
 #include <new>
 #include <thread>
 
-#include "parallel/progress.hpp"
+#include "parallel/executor_state.hpp"
 #include "parallel/resources.hpp"
 #include "parallel/task_queue.hpp"
-#include "parallel/team.hpp"
-#include "parallel/transport.hpp"
 #include "pathmine/core/checked.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
@@ -23,28 +19,35 @@ constexpr std::uint64_t nothing = std::numeric_limits<std::uint64_t>::max();
 
 /// An exception in a form that can travel.
 struct Failure {
-    bool bad_input = false;
+    enum class Kind : std::uint8_t { bad_input, stopped, other };
+    Kind kind = Kind::other;
     std::string message;
-    auto fields() { return std::tie(bad_input, message); }
+    auto fields() { return std::tie(kind, message); }
 };
 
 Failure describe(const std::exception_ptr& thrown) {
     try {
         std::rethrow_exception(thrown);
     } catch (const InputError& error) {
-        return {true, error.what()};
+        return {Failure::Kind::bad_input, error.what()};
+    } catch (const Stopped&) {
+        return {Failure::Kind::stopped, ""};
     } catch (const std::bad_alloc&) {
-        return {false, "out of memory. Set --memory to what each rank can really have."};
+        return {Failure::Kind::other, "out of memory. Set --memory to what each rank can really have."};
     } catch (const std::exception& error) {
-        return {false, error.what()};
+        return {Failure::Kind::other, error.what()};
     }
 }
 
-/// The failure of the least task, so that the message does not depend on the schedule.
-struct FirstFailure {
-    std::uint64_t task = nothing;
-    std::exception_ptr thrown;
-};
+std::exception_ptr revive(const Failure& failure) {
+    if (failure.kind == Failure::Kind::stopped) return std::make_exception_ptr(Stopped());
+    if (failure.kind == Failure::Kind::bad_input) return std::make_exception_ptr(InputError("{}", failure.message));
+    return std::make_exception_ptr(std::runtime_error(failure.message));
+}
+
+bool must_stop(const std::optional<Keeper>& keeper) {
+    return keeper && !keeper->stop_deferred && keeper->stop_wanted();
+}
 
 /// Runs the queue's tasks on a team of threads.
 FirstFailure drain(TaskQueue& queue, Team& team, std::size_t threads, const Executor::Task& task) {
@@ -66,49 +69,39 @@ FirstFailure drain(TaskQueue& queue, Team& team, std::size_t threads, const Exec
 
 }  // namespace
 
-struct Executor::State {
-    explicit State(const ExecutorOptions& options)
-        : transport(options.alone), progress(options.progress && transport.rank() == 0), backwards(options.backwards) {
-        const bool chosen = options.alone && options.threads > 0 && options.memory_bytes > 0;
-        const Resources share = chosen ? Resources{} : fair_share(transport);
-        threads = options.threads > 0 ? options.threads : share.threads;
-        memory_bytes = transport.least(options.memory_bytes > 0 ? options.memory_bytes : share.memory_bytes);
-        memory_is_reserved = transport.least(options.memory_bytes > 0 || share.limited ? 1 : 0) == 1;
-        std::array<std::uint64_t, 1> total{threads};
-        transport.sum(total);
-        workers = total[0];
-    }
+Executor::State::State(const ExecutorOptions& options)
+    : transport(options.alone), progress(options.progress && transport.rank() == 0), backwards(options.backwards) {
+    const bool chosen = options.alone && options.threads > 0 && options.memory_bytes > 0;
+    const Resources share = chosen ? Resources{} : fair_share(transport);
+    threads = options.threads > 0 ? options.threads : share.threads;
+    memory_bytes = transport.least(options.memory_bytes > 0 ? options.memory_bytes : share.memory_bytes);
+    memory_is_reserved = transport.least(options.memory_bytes > 0 || share.limited ? 1 : 0) == 1;
+    std::array<std::uint64_t, 1> total{threads};
+    transport.sum(total);
+    workers = total[0];
+    if (options.progress && transport.rank() == 0) warn_if_pinned(threads);
+}
 
-    // Every collective call starts here. A rank that has failed comes here too, so it meets the others at whichever
-    // call they reach next, and nobody waits for it in vain.
-    void agree(const FirstFailure& mine = {}) {
-        if (transport.ranks() == 1) {
-            if (mine.thrown) std::rethrow_exception(mine.thrown);
-            return;
-        }
-        const std::uint64_t first =
-            transport.least(mine.thrown ? mine.task * transport.ranks() + transport.rank() : nothing);
-        if (first == nothing) return;
-        const std::size_t source = first % transport.ranks();
-        Bytes bytes = source == transport.rank() ? to_bytes(describe(mine.thrown)) : Bytes{};
-        transport.broadcast(bytes, source);
-        const auto failure = from_bytes<Failure>(bytes);
-        agreed = failure.bad_input ? std::make_exception_ptr(InputError("{}", failure.message))
-                                   : std::make_exception_ptr(std::runtime_error(failure.message));
-        std::rethrow_exception(agreed);
+void Executor::State::agree(FirstFailure mine) {
+    if (!mine.thrown && must_stop(keeper)) mine = {0, std::make_exception_ptr(Stopped())};
+    if (transport.ranks() == 1) {
+        if (mine.thrown) std::rethrow_exception(mine.thrown);
+        return;
     }
+    const std::uint64_t first =
+        transport.least(mine.thrown ? mine.task * transport.ranks() + transport.rank() : nothing);
+    if (first == nothing) return;
+    const std::size_t source = first % transport.ranks();
+    Bytes bytes = source == transport.rank() ? to_bytes(describe(mine.thrown)) : Bytes{};
+    transport.broadcast(bytes, source);
+    agreed = revive(from_bytes<Failure>(bytes));
+    std::rethrow_exception(agreed);
+}
 
-    Transport transport;
-    Team team;
-    Progress progress;
-    bool backwards;
-    std::size_t threads = 1;
-    std::size_t workers = 1;
-    std::uint64_t memory_bytes = 0;
-    bool memory_is_reserved = false;
-    std::exception_ptr agreed;  ///< The last failure that all ranks know of.
-    std::vector<PhaseRecord> phases;
-};
+bool Executor::State::any(bool mine) {
+    agree();
+    return transport.least(mine ? 0 : 1) == 0;
+}
 
 Executor::Executor(const ExecutorOptions& options) : state_(std::make_unique<State>(options)) {}
 
@@ -152,6 +145,25 @@ void Executor::require_memory(std::uint64_t bytes) {
 }
 
 void Executor::for_each(const Job& job, const Task& task) {
+    run_tasks(job, [&](std::size_t number, std::size_t thread) {
+        if (must_stop(state_->keeper)) throw Stopped();
+        task(number, thread);
+        return true;
+    });
+}
+
+void Executor::for_each(const Job& job, const Task& task, const PartialResult& partial) {
+    run_with_pauses(job, partial, [&](std::span<std::uint8_t> done, const std::function<bool()>& pause_wanted) {
+        run_tasks(job, [&](std::size_t number, std::size_t thread) {
+            if (done[number] != 0) return true;
+            task(number, thread);
+            done[number] = 1;
+            return !pause_wanted();
+        });
+    });
+}
+
+void Executor::run_tasks(const Job& job, const std::function<bool(std::size_t, std::size_t)>& task) {
     const bool handed_out = job.placement == Placement::any && ranks() > 1;
     const std::size_t stride = handed_out ? 1 : ranks();
     const std::size_t offset = handed_out ? 0 : rank();
@@ -171,7 +183,7 @@ void Executor::for_each(const Job& job, const Task& task) {
     FirstFailure failure = drain(queue, state_->team, std::clamp<std::size_t>(slots, 1, threads()),
                                  [&](std::size_t slot, std::size_t thread) {
                                      if (slot > 0) show_progress(job, slot * stride);
-                                     task(task_in(slot), thread);
+                                     if (!task(task_in(slot), thread)) queue.cancel();
                                  });
     if (handed_out) dispatcher.join();
     show_progress(job, job.tasks);
@@ -200,8 +212,18 @@ void Executor::on_every_rank(const std::function<void()>& step) {
 
 void Executor::on_coordinator(const std::function<void()>& step) {
     on_every_rank([&] {
-        if (is_coordinator()) step();
+        if (is_coordinator()) serially(step);
     });
+}
+
+void Executor::serially(const std::function<void()>& step) {
+    const Stopwatch watch;
+    step();
+    state_->serial_seconds += watch.seconds();
+}
+
+bool Executor::any(bool mine) {
+    return state_->any(mine);
 }
 
 void Executor::sum(std::span<std::uint64_t> counts) {
@@ -234,7 +256,13 @@ void Executor::show_progress(const Job& job, std::size_t done) {
 }
 
 Phase Executor::phase(std::string name) {
-    return {state_->phases, std::move(name)};
+    const auto meter = [this, watch = Stopwatch()] {
+        PhaseRecord spent = state_->transport.traffic();
+        spent.seconds = watch.seconds();
+        spent.serial_seconds = state_->serial_seconds;
+        return spent;
+    };
+    return {state_->phases, std::move(name), meter};
 }
 
 const std::vector<PhaseRecord>& Executor::phases() const {

@@ -7,10 +7,13 @@
 namespace pathmine {
 namespace {
 
-double total_seconds(const std::vector<PhaseRecord>& records) {
-    double total = 0;
-    for (const PhaseRecord& record : records) total += record.seconds;
-    return total;
+template <class Operation>
+void combine(PhaseRecord& into, const PhaseRecord& other, Operation operation) {
+    into.seconds = operation(into.seconds, other.seconds);
+    into.serial_seconds = operation(into.serial_seconds, other.serial_seconds);
+    into.bytes_sent = operation(into.bytes_sent, other.bytes_sent);
+    into.bytes_received = operation(into.bytes_received, other.bytes_received);
+    into.messages = operation(into.messages, other.messages);
 }
 
 // getrusage is of no use here: its peak includes that of the process which started this one.
@@ -25,17 +28,27 @@ std::uint64_t status_bytes(const std::string& field) {
 
 }  // namespace
 
-Phase::Phase(std::vector<PhaseRecord>& records, std::string name)
+Phase::Phase(std::vector<PhaseRecord>& records, std::string name, std::function<PhaseRecord()> meter)
     : records_(records),
       index_(std::ranges::find(records, name, &PhaseRecord::name) - records.begin()),
-      recorded_before_(total_seconds(records)) {
+      meter_(std::move(meter)),
+      unrecorded_before_(unrecorded()) {
     if (index_ == records.size()) records.push_back({.name = std::move(name)});
 }
 
 Phase::~Phase() {
-    const double inner = total_seconds(records_) - recorded_before_;
-    records_[index_].seconds += watch_.seconds() - inner;
-    records_[index_].peak_bytes = peak_resident_bytes();
+    PhaseRecord own = unrecorded();
+    combine(own, unrecorded_before_, std::minus{});
+    PhaseRecord& record = records_[index_];
+    combine(record, own, std::plus{});
+    record.serial_seconds = std::clamp(record.serial_seconds, 0.0, std::max(0.0, record.seconds));
+    record.peak_bytes = peak_resident_bytes();
+}
+
+PhaseRecord Phase::unrecorded() const {
+    PhaseRecord rest = meter_();
+    for (const PhaseRecord& record : records_) combine(rest, record, std::minus{});
+    return rest;
 }
 
 std::uint64_t resident_bytes() {

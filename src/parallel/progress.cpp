@@ -15,13 +15,19 @@ Progress::Progress(bool shown) : shown_(shown), terminal_(isatty(STDERR_FILENO) 
 void Progress::show(const std::string& name, std::size_t done, std::size_t tasks) {
     if (!shown_) return;
     const std::scoped_lock lock(mutex_);
-    if (done == 0) job_ = {};
+    if (done == 0 || name != name_) {
+        job_ = {};
+        name_ = name;
+    }
+    if (job_.seconds() < 0.05) first_done_ = done;
     if (done == tasks && std::exchange(bar_drawn_, false)) fmt::print(stderr, "\r\033[K");
-    if (done == 0 || done == tasks || job_.seconds() < 1 || silence_.seconds() < (terminal_ ? 0.2 : 20)) return;
+    if (done <= first_done_ || done == tasks || job_.seconds() < 1 || silence_.seconds() < (terminal_ ? 0.2 : 20))
+        return;
 
     silence_ = {};
     const double share = static_cast<double>(done) / static_cast<double>(tasks);
-    const std::string left = format_duration(job_.seconds() * (1 - share) / share);
+    const std::string left =
+        format_duration(job_.seconds() * static_cast<double>(tasks - done) / static_cast<double>(done - first_done_));
     if (terminal_) {
         const std::string bar(static_cast<std::size_t>(share * 20), '#');
         fmt::print(stderr, "\r\033[K{} [{:<20}] {} left", name, bar, left);

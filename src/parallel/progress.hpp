@@ -21,6 +21,8 @@ private:
     bool terminal_;
     bool bar_drawn_ = false;
     std::mutex mutex_;
+    std::string name_;
+    std::size_t first_done_ = 0;  ///< A resumed job passes over its finished tasks in no time.
     Stopwatch job_;
     Stopwatch silence_;
 };

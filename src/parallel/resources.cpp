@@ -1,5 +1,6 @@
 #include "parallel/resources.hpp"
 
+#include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -48,6 +49,13 @@ double node_memory_bytes() {
     return limit;
 }
 
+cpu_set_t allowed_cores() {
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    return allowed;
+}
+
 // A container may see every core and be allowed the time of a few.
 double core_quota() {
     double cores = CPU_SETSIZE;
@@ -61,10 +69,18 @@ double core_quota() {
 
 }  // namespace
 
+void warn_if_pinned(std::size_t threads) {
+    const double wanted = std::max(static_cast<double>(threads), environment_number("SLURM_CPUS_PER_TASK"));
+    const cpu_set_t allowed = allowed_cores();
+    if (wanted < 2 || CPU_COUNT(&allowed) > 1 || sysconf(_SC_NPROCESSORS_ONLN) < 2) return;
+    fmt::print(stderr,
+               "Warning: this rank is bound to one core, though it should have {}. Add --bind-to none to mpirun, or "
+               "--cpus-per-task={} to srun.\n",
+               wanted, wanted);
+}
+
 Resources fair_share(Transport& transport) {
-    cpu_set_t allowed;
-    CPU_ZERO(&allowed);
-    sched_getaffinity(0, sizeof allowed, &allowed);
+    const cpu_set_t allowed = allowed_cores();
     std::vector<std::uint32_t> users(CPU_SETSIZE + 1, 1);  // The last entry counts the ranks.
     for (std::size_t core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
     transport.sum_on_node(users);

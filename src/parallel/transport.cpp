@@ -117,8 +117,16 @@ Transport::Transport(bool alone) {
 
 Transport::~Transport() = default;
 
+void Transport::count(std::uint64_t sent, std::uint64_t received) {
+    if (ranks_ == 1) return;
+    traffic_.bytes_sent += sent;
+    traffic_.bytes_received += received;
+    ++traffic_.messages;
+}
+
 std::uint64_t Transport::least(std::uint64_t value) {
     if (ranks_ == 1) return value;
+    count(sizeof value, sizeof value);
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, world_->all, &request);
     wait_gently(request);
@@ -126,10 +134,12 @@ std::uint64_t Transport::least(std::uint64_t value) {
 }
 
 void Transport::sum(std::span<std::uint64_t> counts) {
+    count(counts.size_bytes(), counts.size_bytes());
     if (ranks_ > 1) sum_in_place(counts, world_->all);
 }
 
 void Transport::sum(std::span<std::uint32_t> counts) {
+    count(counts.size_bytes(), counts.size_bytes());
     if (ranks_ > 1) sum_in_place(counts, world_->all);
 }
 
@@ -145,8 +155,9 @@ void Transport::broadcast(Bytes& bytes, std::size_t root) {
     std::uint64_t size = bytes.size();
     MPI_Bcast(&size, 1, MPI_UINT64_T, static_cast<int>(root), world_->all);
     bytes.resize(size);
-    for_each_chunk(std::span(bytes), [&](std::byte* first, int count) {
-        MPI_Bcast(first, count, MPI_BYTE, static_cast<int>(root), world_->all);
+    count(root == rank_ ? size : 0, root == rank_ ? 0 : size);
+    for_each_chunk(std::span(bytes), [&](std::byte* first, int length) {
+        MPI_Bcast(first, length, MPI_BYTE, static_cast<int>(root), world_->all);
     });
 }
 
@@ -157,7 +168,10 @@ std::vector<Bytes> Transport::gather(Bytes bytes) {
     }
     std::vector<Bytes> parts(ranks_);
     parts[0] = std::move(bytes);
-    for (std::size_t r = 1; r < ranks_; ++r) parts[r] = world_->receive(static_cast<int>(r));
+    for (std::size_t r = 1; r < ranks_; ++r) {
+        parts[r] = world_->receive(static_cast<int>(r));
+        count(0, parts[r].size());
+    }
     return parts;
 }
 
@@ -167,7 +181,8 @@ std::vector<Bytes> Transport::exchange(std::vector<Bytes> outgoing) {
     for (std::size_t step = 1; step < ranks_; ++step) {
         const auto target = static_cast<int>((rank_ + step) % ranks_);
         const auto source = static_cast<int>((rank_ + ranks_ - step) % ranks_);
-        incoming[source] = world_->send_and_receive(std::exchange(outgoing[target], {}), target, source);
+        incoming[source] = world_->send_and_receive(outgoing[target], target, source);
+        count(std::exchange(outgoing[target], {}).size(), incoming[source].size());
     }
     return incoming;
 }
@@ -190,6 +205,7 @@ std::optional<TaskRequest> Transport::poll_request() {
 }
 
 void Transport::grant_tasks(std::size_t rank, TaskRange range) {
+    count(sizeof range, sizeof(int));
     MPI_Send(&range, sizeof range, MPI_BYTE, static_cast<int>(rank), grant_tag, world_->all);
 }
 

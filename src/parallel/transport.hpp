@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pathmine/core/bytes.hpp"
+#include "pathmine/parallel/phase.hpp"
 
 namespace pathmine {
 
@@ -31,6 +32,9 @@ public:
     [[nodiscard]] std::size_t rank() const { return rank_; }
     [[nodiscard]] std::size_t ranks() const { return ranks_; }
 
+    /// The bytes and messages so far.
+    [[nodiscard]] const PhaseRecord& traffic() const { return traffic_; }
+
     /// The least of the ranks' values. Unlike MPI's blocking calls it sleeps through a long wait, so it goes first.
     std::uint64_t least(std::uint64_t value);
     void sum(std::span<std::uint64_t> counts);
@@ -46,7 +50,10 @@ public:
     void grant_tasks(std::size_t rank, TaskRange range);
 
 private:
+    void count(std::uint64_t sent, std::uint64_t received);
+
     struct World;
+    PhaseRecord traffic_;
     std::unique_ptr<World> world_;
     std::size_t rank_ = 0;
     std::size_t ranks_ = 1;

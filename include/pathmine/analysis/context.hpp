@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct RunSettings {
     bool dry_run = false;
     std::uint64_t min_cell = 11;
     bool quiet = false;
+    std::optional<double> time_limit = {};  ///< In seconds.
+    double checkpoint_every = 120;
     ReadOptions reading = {};
 };
 void declare(Settings& settings, RunSettings& run);
@@ -45,6 +48,9 @@ struct Estimate {
 };
 /// What an analysis returns in a dry run, once it has read and checked its input. Collective.
 [[nodiscard]] Results dry_run_results(const Estimate& estimate, Context& context);
+
+/// Where a run keeps its checkpoints. It goes when the run is finished.
+[[nodiscard]] std::filesystem::path checkpoint_folder(const RunSettings& run);
 
 /// One part for a command; one for each section of a study.
 using Analysis = std::function<std::vector<Results>(Context&)>;

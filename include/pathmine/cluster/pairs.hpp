@@ -21,8 +21,9 @@ struct PairFormat {
 [[nodiscard]] std::uint64_t stream_pairs_bytes(const Dissimilarity& distances, std::size_t rows, Executor& executor);
 
 /// Passes the distances between all rows to `sink`, on the coordinator, in the order of R's dist and SciPy's pdist.
-/// They come in stripes of rows, so the matrix is never whole in memory. Collective.
+/// They come in stripes of rows, so the matrix is never whole in memory. With `sunk`, which transfers what the sink
+/// holds, the job is resumable. Collective.
 void stream_pairs(const Dissimilarity& distances, std::span<const Item> item_of_row, Executor& executor,
-                  const std::function<void(std::span<const std::byte>)>& sink);
+                  const std::function<void(std::span<const std::byte>)>& sink, const Transfer& sunk = {});
 
 }  // namespace pathmine

@@ -60,8 +60,8 @@ public:
     /// afresh.
     void keep(std::uint64_t bytes);
 
-    /// Collective.
-    void sweep(const std::string& name, const Consumer& consume);
+    /// With `partial`, a checkpoint can hold the sweep half done. Collective.
+    void sweep(const std::string& name, const Consumer& consume, const std::optional<PartialResult>& partial = {});
 
 private:
     const Dissimilarity& distances_;
@@ -70,7 +70,7 @@ private:
     std::size_t kept_tasks_ = 0;
     std::vector<std::size_t> first_slot_;  ///< Of each kept task of this rank.
     std::shared_ptr<Pages> kept_;
-    bool kept_are_filled_ = false;
+    std::vector<std::uint8_t> filled_;  ///< Likewise. A resumed sweep leaves some empty.
 };
 
 }  // namespace pathmine

@@ -16,4 +16,12 @@ public:
         : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
+/// The run was told to stop, and has saved its work. The executable exits with status 75.
+class Stopped : public std::exception {
+public:
+    [[nodiscard]] const char* what() const noexcept override {
+        return "stopped before the end. Run the same command again to go on.";
+    }
+};
+
 }  // namespace pathmine

@@ -31,6 +31,9 @@ enum class NumberType : std::uint8_t { uint8, uint16, uint32, float32 };
 /// `finish`, so a run that fails leaves earlier results whole, and leaves no folder that it made.
 class RunFolder {
 public:
+    /// A subfolder that outlasts a run that was stopped, and does not count as other files.
+    static constexpr const char* checkpoint_name = ".checkpoint";
+
     /// @throws InputError if the folder holds a finished run (without `overwrite`), other files, or a running job.
     RunFolder(const std::filesystem::path& path, bool overwrite);
     ~RunFolder();
@@ -45,6 +48,9 @@ public:
     /// @throws InputError if the disk has no room for it.
     void create_array(const std::string& name, NumberType type, std::uint64_t length);
     void append(const std::string& name, std::span<const std::byte> numbers);
+    /// Forces what an array holds so far to disk, in a file that outlasts this run under the name `link`. Returns the
+    /// array's offset in that file.
+    std::uint64_t keep_array(const std::string& name, const std::filesystem::path& link);
     void write_texts(const std::string& name, std::span<const std::string> texts);
 
     /// Writes the tables, figures, report and run.json. A study passes one part for each section. Call it once.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "pathmine/core/bytes.hpp"
+#include "pathmine/parallel/checkpoints.hpp"
 #include "pathmine/parallel/phase.hpp"
 
 namespace pathmine {
@@ -48,6 +49,9 @@ struct Job {
     std::string name;  ///< Shown with its progress.
     std::size_t tasks = 0;
     Placement placement = Placement::any;
+    /// For `map` and `reduce`: finished tasks are checkpointed. A task must then do nothing but give its result, and
+    /// mean the same whatever the ranks, threads and budget.
+    bool resumable = false;
 };
 
 /// Runs tasks on threads and ranks. Every rank runs the same analysis, and makes the same collective calls in the same
@@ -80,6 +84,8 @@ public:
 
     /// Runs each task once, on some thread of some rank.
     void for_each(const Job& job, const Task& task);
+    /// The same, but a checkpoint can hold the job half done. Task numbers must not depend on the ranks.
+    void for_each(const Job& job, const Task& task, const PartialResult& partial);
     /// Runs all the tasks on this rank's threads. Not collective.
     void for_each_here(std::size_t tasks, const Task& task);
 
@@ -91,8 +97,20 @@ public:
     template <class Value, class Add, class Merge>
     Value reduce(const Job& job, const Value& zero, const Add& add, const Merge& merge);
     /// Passes `produce(t)` to `consume(t, result)` on the coordinator, in task order, holding one result a thread.
+    /// With `consumed`, which transfers all that `consume` has built up, the job is resumable.
     template <class Produce, class Consume>
-    void stream(const Job& job, const Produce& produce, const Consume& consume);
+    void stream(const Job& job, const Produce& produce, const Consume& consume, const Transfer& consumed = {});
+
+    /// Saves the resumable parts of `work` now and then, and takes up what an earlier run of it saved.
+    /// @throws Stopped after a signal or ahead of the time limit, once that is saved too.
+    void with_checkpoints(const CheckpointOptions& options, const std::function<void()>& work);
+    /// Calls `step()` until it returns false. `state`, which is the same on every rank, is all that one step passes to
+    /// the next or leaves behind; a resumed run loads it and skips the finished steps.
+    template <class Value, class Step>
+    void repeat(const std::string& name, Value& state, const Step& step);
+    /// `compute()`, which gives every rank the same and leaves nothing else behind; or what an earlier run computed.
+    template <class Compute>
+    auto remember(const std::string& name, const Compute& compute);
 
     /// Runs a step that may fail on some ranks only.
     void on_every_rank(const std::function<void()>& step);
@@ -118,6 +136,17 @@ public:
     [[nodiscard]] const std::vector<PhaseRecord>& phases() const;
 
 private:
+    /// Runs the tasks that are not `done`, and marks them, until its second argument asks for a pause.
+    using Stint = std::function<void(std::span<std::uint8_t> done, const std::function<bool()>& pause_wanted)>;
+
+    /// A task that returns false ends the job early.
+    void run_tasks(const Job& job, const std::function<bool(std::size_t, std::size_t)>& task);
+    void run_with_pauses(const Job& job, const PartialResult& partial, const Stint& stint);
+    void run_steps(const std::string& name, const Transfer& state, const std::function<bool()>& step);
+    template <class Gather>
+    auto run_job(const Job& job, const Task& task, const PartialResult& partial, const Gather& result);
+    void serially(const std::function<void()>& step);
+    bool any(bool mine);
     void broadcast_bytes(Bytes& bytes);
     std::vector<Bytes> gather_bytes(Bytes bytes);
     std::vector<Bytes> exchange_bytes(std::vector<Bytes> outgoing);

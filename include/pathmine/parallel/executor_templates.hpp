@@ -50,50 +50,94 @@ std::vector<Value> Executor::exchange(std::vector<Value> outgoing) {
     return outgoing;
 }
 
+template <class Value, class Step>
+void Executor::repeat(const std::string& name, Value& state, const Step& step) {
+    run_steps(
+        name, [&](Archive& archive) { archive(state); }, step);
+}
+
+template <class Compute>
+auto Executor::remember(const std::string& name, const Compute& compute) {
+    std::decay_t<std::invoke_result_t<Compute>> value{};
+    repeat(name, value, [&] {
+        value = compute();
+        return false;
+    });
+    return value;
+}
+
+/// `result()` takes what `partial.gather()` has left on the coordinator.
+template <class Gather>
+auto Executor::run_job(const Job& job, const Task& task, const PartialResult& partial, const Gather& result) {
+    const auto run = [&] {
+        job.resumable ? for_each(job, task, partial) : for_each(job, task);
+        partial.gather();
+        auto value = result();
+        broadcast(value);
+        return value;
+    };
+    return job.resumable ? remember(job.name, run) : run();
+}
+
 template <class Compute>
 auto Executor::map(const Job& job, const Compute& compute) {
     using Result = std::decay_t<std::invoke_result_t<Compute, std::size_t>>;
-    std::vector<std::vector<std::pair<std::size_t, Result>>> by_thread(threads());
-    for_each(job, [&](std::size_t task, std::size_t thread) { by_thread[thread].emplace_back(task, compute(task)); });
-    std::vector<Result> results(job.tasks);
-    for (auto& of_rank : all_gather(std::move(by_thread))) {
-        for (auto& of_thread : of_rank) {
-            for (auto& [task, result] : of_thread) results[task] = std::move(result);
+    using Numbered = std::vector<std::vector<std::pair<std::size_t, Result>>>;
+    Numbered by_thread(threads());
+    std::vector<Result> results(is_coordinator() ? job.tasks : 0);
+    const auto collect = [&] {
+        for (Numbered& of_rank : gather(std::exchange(by_thread, Numbered(threads())))) {
+            for (auto& of_thread : of_rank) {
+                for (auto& [task, result] : of_thread) results[task] = std::move(result);
+            }
         }
-    }
-    return results;
+    };
+    return run_job(
+        job, [&](std::size_t task, std::size_t thread) { by_thread[thread].emplace_back(task, compute(task)); },
+        {collect, [&](Archive& archive) { archive(results); }}, [&] { return std::move(results); });
 }
 
 template <class Value, class Add, class Merge>
 Value Executor::reduce(const Job& job, const Value& zero, const Add& add, const Merge& merge) {
     const auto merged = [&](std::vector<Value> values) {
         for (std::size_t i = 1; i < values.size(); ++i) merge(values.front(), values[i]);
-        return values.empty() ? Value{} : std::move(values.front());
+        return values.empty() ? zero : std::move(values.front());
     };
     std::vector<Value> by_thread(threads(), zero);
-    for_each(job, [&](std::size_t task, std::size_t thread) { add(task, by_thread[thread]); });
-    Value total = merged(gather(merged(std::move(by_thread))));
-    broadcast(total);
-    return total;
+    const auto collect = [&] {
+        Value total = merged(gather(merged(std::exchange(by_thread, {}))));
+        by_thread.push_back(std::move(total));
+        if (job.resumable) by_thread.resize(threads(), zero);
+    };
+    return run_job(
+        job, [&](std::size_t task, std::size_t thread) { add(task, by_thread[thread]); },
+        {collect, [&](Archive& archive) { archive(by_thread.front()); }}, [&] { return std::move(by_thread.front()); });
 }
 
 template <class Produce, class Consume>
-void Executor::stream(const Job& job, const Produce& produce, const Consume& consume) {
+void Executor::stream(const Job& job, const Produce& produce, const Consume& consume, const Transfer& consumed) {
     using Result = std::decay_t<std::invoke_result_t<Produce, std::size_t>>;
     const std::size_t share = std::max<std::size_t>(1, workers() / ranks());
     // A rank that has sent its results starts on the next round while the coordinator consumes them.
-    on_every_rank([&] {
-        for (std::size_t next = 0; next < job.tasks;) {
+    const Stint stint = [&](std::span<std::uint8_t> done, const std::function<bool()>& pause_wanted) {
+        bool pause = false;
+        for (std::size_t next = std::ranges::find(done, 0) - done.begin(); next < job.tasks && !pause;) {
             show_progress(job, next);
             const std::size_t first = std::min(job.tasks, next + rank() * share);
             std::vector<Result> mine(std::min(share, job.tasks - first));
             for_each_here(mine.size(), [&](std::size_t i, std::size_t) { mine[i] = produce(first + i); });
+            pause = any(pause_wanted());
             std::size_t task = next;
             for (auto& of_rank : gather(std::move(mine))) {
-                for (Result& result : of_rank) consume(task++, result);
+                for (Result& result : of_rank) serially([&] { consume(task++, result); });
             }
-            next += share * ranks();
+            for (const std::size_t end = std::min(job.tasks, next + share * ranks()); next < end; ++next)
+                done[next] = 1;
         }
+    };
+    on_every_rank([&] {
+        std::vector<std::uint8_t> done(job.tasks);
+        consumed ? run_with_pauses(job, {[] {}, consumed}, stint) : stint(done, [] { return false; });
     });
     show_progress(job, job.tasks);
 }

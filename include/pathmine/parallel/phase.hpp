@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,21 +24,28 @@ struct PhaseRecord {
     std::string name;
     double seconds = 0;
     std::uint64_t peak_bytes = 0;  ///< The process's peak resident memory when the step ended.
+    double serial_seconds = 0;     ///< In steps that only the coordinator runs, which more ranks cannot shorten.
+    std::uint64_t bytes_sent = 0;  ///< A collective call counts once, whatever the number of ranks.
+    std::uint64_t bytes_received = 0;
+    std::uint64_t messages = 0;
 };
 
-/// Adds its lifetime to the record of its name, less the time of the phases inside it.
+/// Adds what was spent in its lifetime to the record of its name, less what the phases inside it spent.
 class Phase {
 public:
-    Phase(std::vector<PhaseRecord>& records, std::string name);
+    /// `meter` gives the totals since any fixed moment.
+    Phase(std::vector<PhaseRecord>& records, std::string name, std::function<PhaseRecord()> meter);
     ~Phase();
     Phase(const Phase&) = delete;
     Phase& operator=(const Phase&) = delete;
 
 private:
+    [[nodiscard]] PhaseRecord unrecorded() const;
+
     std::vector<PhaseRecord>& records_;
     std::size_t index_;
-    double recorded_before_;
-    Stopwatch watch_;
+    std::function<PhaseRecord()> meter_;
+    PhaseRecord unrecorded_before_;
 };
 
 /// This process's resident memory: now, and at its highest.
