@@ -45,6 +45,7 @@ struct FollowUpColumns {
 
 struct SurvivalCommandSettings {
     std::vector<std::filesystem::path> files;
+    std::string id;  ///< Only to count repeated patients.
     FollowUpColumns follow_up;
     std::string event_value;      ///< The cells of the event column that mean the outcome, if it is not coded 0, 1, 2.
     std::string competing_value;  ///< Those that mean a competing event.
