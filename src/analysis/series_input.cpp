@@ -1,6 +1,7 @@
 #include "pathmine/analysis/series_input.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
@@ -59,15 +60,14 @@ void sort_periods(Series& series) {
 
 /// A column such as "population" or "total" among the years would pass for one more period.
 void refuse_stray_column(std::span<const std::string> names, const std::string& date_format) {
-    const auto has_digit = [](const std::string& name) {
-        return name.find_first_of("0123456789") != std::string::npos;
+    const auto is_like_middle = [&](const std::string& name) {
+        return period_times(std::array{name, names[names.size() / 2]}, date_format).has_value();
     };
-    std::vector<std::string> numbered;
-    std::ranges::copy_if(names, std::back_inserter(numbered), has_digit);
-    if (numbered.size() == names.size() || 2 * numbered.size() <= names.size() || !period_times(numbered, date_format))
-        return;
+    std::vector<std::string> alike;
+    std::ranges::copy_if(names, std::back_inserter(alike), is_like_middle);
+    if (alike.size() == names.size() || 2 * alike.size() <= names.size()) return;
     throw InputError("the column \"{}\" does not look like a period. Name the periods, as in --columns {}:{}.",
-                     *std::ranges::find_if_not(names, has_digit), numbered.front(), numbered.back());
+                     *std::ranges::find_if_not(names, is_like_middle), alike.front(), alike.back());
 }
 
 std::vector<double> wide_times(const std::vector<std::string>& names, const SeriesInput& input,

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "pathmine/core/checked.hpp"
 #include "pathmine/core/random.hpp"
@@ -17,6 +18,7 @@ namespace pathmine::trends {
 namespace {
 
 constexpr std::size_t orders_per_batch = 64;
+constexpr std::size_t least_tasks = 512;
 constexpr std::size_t chunk_bytes = 4U << 20U;
 constexpr std::size_t most_chunk_areas = 1024;
 /// Well above the kernel's rounding error, so that a tie in exact arithmetic is always counted.
@@ -70,8 +72,8 @@ std::vector<Pool> find_pools(const Series& series, std::span<const std::size_t> 
     return pools;
 }
 
-/// Counts are whole numbers, so the split may follow the number of workers without changing the result.
-std::vector<Task> plan_tasks(const std::vector<Pool>& pools, std::size_t workers) {
+/// The split ignores the workers, so that any number of them can resume it.
+std::vector<Task> plan_tasks(const std::vector<Pool>& pools) {
     std::vector<Task> chunks;
     for (std::size_t p = 0; p < pools.size(); ++p) {
         const Pool& pool = pools[p];
@@ -82,7 +84,7 @@ std::vector<Task> plan_tasks(const std::vector<Pool>& pools, std::size_t workers
     }
     std::vector<Task> tasks;
     for (const Task& chunk : chunks) {
-        const std::uint64_t wanted = std::max(divide_up(16 * workers, chunks.size()), divide_up(chunk.end_batch, 256));
+        const std::uint64_t wanted = std::max(divide_up(least_tasks, chunks.size()), divide_up(chunk.end_batch, 256));
         const std::uint64_t slices = std::min(wanted, chunk.end_batch);
         for (std::uint64_t s = 0; s < slices; ++s) {
             tasks.push_back(
@@ -232,9 +234,9 @@ public:
         }
     }
 
-    void add_to(std::vector<std::uint64_t>& totals) {
+    void move_to(std::vector<std::uint64_t>& totals) {
         settle();
-        for (std::size_t place = 0; place < totals.size(); ++place) totals[place] += counts_[place];
+        for (std::size_t place = 0; place < totals.size(); ++place) totals[place] += std::exchange(counts_[place], 0);
     }
 
 private:
@@ -273,22 +275,34 @@ private:
     std::uint64_t held_ = 0;
 };
 
+std::vector<std::uint64_t> count_reaching(const Problem& problem, Executor& executor) {
+    const std::vector<Task> tasks = plan_tasks(problem.pools);
+    std::vector<Tally> tallies;
+    for (std::size_t thread = 0; thread < executor.threads(); ++thread) tallies.emplace_back(problem);
+    std::vector<std::uint64_t> counts(problem.areas.size());
+    const auto add_up = [&] {
+        for (Tally& tally : tallies) tally.move_to(counts);
+        executor.sum(counts);
+    };
+    const auto gather = [&] {
+        add_up();
+        if (!executor.is_coordinator()) std::ranges::fill(counts, 0);
+    };
+    const bool brief = problem.areas.size() * problem.options.permutations < 50'000'000 * executor.workers();
+    executor.for_each({"Permuting", tasks.size(), brief ? Placement::owner : Placement::any},
+                      [&](std::size_t task, std::size_t thread) { tallies[thread].run(tasks[task]); },
+                      {gather, [&](Archive& archive) { archive(counts); }});
+    add_up();
+    return counts;
+}
+
 }  // namespace
 
 std::vector<double> permutation_p(const Series& series, std::span<const std::size_t> areas,
                                   std::span<const Statistic> statistics, const ChangeOptions& options,
                                   Executor& executor) {
     const Problem problem{series, areas, statistics, options, find_pools(series, areas, options)};
-    // Ranks may have different numbers of threads, but all know the total.
-    const std::vector<Task> tasks = plan_tasks(problem.pools, executor.workers());
-    std::vector<Tally> tallies;
-    for (std::size_t thread = 0; thread < executor.threads(); ++thread) tallies.emplace_back(problem);
-    const bool brief = areas.size() * options.permutations < 50'000'000 * executor.workers();
-    executor.for_each({"Permuting", tasks.size(), brief ? Placement::owner : Placement::any},
-                      [&](std::size_t task, std::size_t thread) { tallies[thread].run(tasks[task]); });
-    std::vector<std::uint64_t> counts(areas.size());
-    for (Tally& tally : tallies) tally.add_to(counts);
-    executor.sum(counts);
+    const auto counts = executor.remember("Permuting", [&] { return count_reaching(problem, executor); });
 
     std::vector<double> p;
     for (const Pool& pool : problem.pools) {

@@ -30,6 +30,7 @@ MakeSection sequences_section;
 MakeSection covariates_section;
 MakeSection describe_section;
 MakeSection cluster_section;
+MakeSection trends_section;
 MakeSection survival_section;
 MakeSection profiles_section;
 
@@ -43,7 +44,7 @@ inline std::vector<SectionKind> section_kinds() {
     return {
         {"cohort", cohort_section},         {"sequences", sequences_section},
         {"covariates", covariates_section}, {"describe", describe_section, "sequences"},
-        {"cluster", cluster_section},
+        {"cluster", cluster_section},       {"trends", trends_section},
     };
 }
 
