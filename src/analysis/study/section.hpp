@@ -45,6 +45,8 @@ inline std::vector<SectionKind> section_kinds() {
         {"cohort", cohort_section},         {"sequences", sequences_section},
         {"covariates", covariates_section}, {"describe", describe_section, "sequences"},
         {"cluster", cluster_section},       {"trends", trends_section},
+        {"cluster", cluster_section},       {"profiles", profiles_section, "cluster"},
+        {"survival", survival_section},
     };
 }
 
