@@ -42,10 +42,13 @@ struct SectionKind {
 
 inline std::vector<SectionKind> section_kinds() {
     return {
-        {"cohort", cohort_section},         {"sequences", sequences_section},
-        {"covariates", covariates_section}, {"describe", describe_section, "sequences"},
-        {"cluster", cluster_section},       {"trends", trends_section},
-        {"cluster", cluster_section},       {"profiles", profiles_section, "cluster"},
+        {"cohort", cohort_section},
+        {"sequences", sequences_section},
+        {"covariates", covariates_section},
+        {"describe", describe_section, "sequences"},
+        {"cluster", cluster_section},
+        {"trends", trends_section},
+        {"profiles", profiles_section, "cluster"},
         {"survival", survival_section},
     };
 }
