@@ -5,10 +5,24 @@
 #include "pathmine/core/errors.hpp"
 
 namespace pathmine {
+namespace {
+
+/// Removes the first byte, or a whole full-width form (U+FF01 to U+FF5E, as Japanese records have), as its ASCII twin.
+char take_narrow(std::string_view& text) {
+    const auto bits = [&](std::size_t at) { return static_cast<unsigned char>(text[at]) & 0x3FU; };
+    const unsigned point = text.size() >= 3 && text[0] == '\xEF' ? 0xF000U | bits(1) << 6U | bits(2) : 0;
+    const bool wide = point >= 0xFF01 && point <= 0xFF5E;
+    const char byte = wide ? static_cast<char>(point - 0xFEE0) : text[0];
+    text.remove_prefix(wide ? 3 : 1);
+    return byte;
+}
+
+}  // namespace
 
 std::string plain_code(std::string_view code) {
     std::string plain;
-    for (const char byte : code) {
+    while (!code.empty()) {
+        const char byte = take_narrow(code);
         if (byte == '.' || byte == ' ' || byte == '\t') continue;
         plain += byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
     }

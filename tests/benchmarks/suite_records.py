@@ -10,7 +10,7 @@ from harness import MIB, Bench, BenchError, Row
 PEERS = ["r-data.table"]
 DEFAULT = True
 
-PEOPLE = 570_000  # They have 20 million rows.
+PEOPLE = 515_000  # They have 20 million rows.
 
 
 def rows(bench: Bench) -> Iterator[Row]:

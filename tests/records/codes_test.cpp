@@ -11,7 +11,7 @@ namespace {
 
 TEST(CodeList, MatchesCodesPrefixesAndRanges) {
     const CodeList list({"f20.*", "!F20.4", "E10:E14", "038.9", "ICD10:A00"});
-    for (const char* code : {"F20", "F20.0", "f200 ", "E10", "E14.9", "0389", "icd10:a00"})
+    for (const char* code : {"F20", "F20.0", "f200 ", "Ｆ２０．０", "E10", "E14.9", "0389", "icd10:a00"})
         EXPECT_TRUE(list.matches(plain_code(code))) << code;
     for (const char* code : {"F2", "F21", "F204", "E1", "E15", "389", "03891", ""})
         EXPECT_FALSE(list.matches(plain_code(code))) << code;

@@ -56,7 +56,7 @@ public:
             section.items.emplace_back(Paragraph{warning, true});
         }
         if (problems_.rows() > 0) {
-            results.summary.back() += " Some could not be used as they stand: see records/problems.csv.";
+            results.summary.front() += " Some could not be used as they stand: see records/problems.csv.";
             section.items.emplace_back(
                 TableView{"problems",
                           "Rows that could not be used as they stand",
