@@ -88,7 +88,7 @@ public:
             patients.size() * (8 * width * (patients.sampling ? 3 : 1) + 60 + 8 * fits) + times * (32 + 72 * fits);
         const std::size_t curve_bytes = patients.size() * 60 + groupings.size() * times * 400;
         const auto p = static_cast<double>(width);
-        return {0.05 + 1e-9 * (static_cast<double>(patients.size()) * (150 + 30 * p + 0.5 * p * p) +
+        return {0.05 + 1e-9 * (static_cast<double>(patients.size()) * (300 + 55 * p + 0.5 * p * p) +
                                static_cast<double>(times) * (600 + 60 * p + 0.5 * p * p)),
                 std::max(model_bytes, curve_bytes)};
     }

@@ -203,8 +203,10 @@ Results report_cox(const CoxPlan& plan, const SurvivalSettings& settings, Execut
     Results results{.title = {}, .methods = {method_sentence(plan, settings)}, .tables = estimate_tables(plan, models)};
     results.tables.push_back(fit_table(plan, adjusted));
     results.tables.push_back(proportionality_table(plan, adjusted));
-    results.summary.push_back(fmt::format("Adjusted Cox model: concordance {:.3f}; proportional hazards {}.",
-                                          adjusted.concordance, p_text(adjusted.proportionality.back().p())));
+    results.summary.push_back(
+        fmt::format("Adjusted Cox model: concordance {}; proportional hazards {}.",
+                    std::isnan(adjusted.concordance) ? "undefined" : fmt::format("{:.3f}", adjusted.concordance),
+                    p_text(adjusted.proportionality.back().p())));
     Section section{"Hazard ratios"};
     for (const std::string& warning : warnings(plan, adjusted, results.table("cox"))) {
         results.summary.push_back(warning);

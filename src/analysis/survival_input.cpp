@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "analysis/survival_terms.hpp"
 #include "pathmine/core/errors.hpp"
@@ -81,8 +82,14 @@ private:
     void classify(TableReader& reader, std::string_view cell) {
         if (is_spelt_as_number(cell)) {
             numbers_.push_back(number(reader));
-        } else if (first_text_line_ == 0) {
-            first_text_line_ = reader.line();
+        } else {
+            if (first_text_line_ == 0) first_text_line_ = reader.line();
+            const std::string loose = lower_case(cell.substr(0, cell.find_last_not_of('.') + 1));
+            if (!loose_texts_.insert(loose).second && request_.flag == "--terms") {
+                reader.fail(column_,
+                            "this level differs from an earlier one only in case or a final dot. Spell them alike, or "
+                            "name the column in --factors to keep them apart.");
+            }
         }
         if (numbers_.size() > most_numeric_levels && first_text_line_ > 0) {
             reader.fail(column_, fmt::format("the column holds many numbers, but text in line {}. Empty the cells that "
@@ -106,6 +113,7 @@ private:
     std::unordered_map<std::string, double, TextHash, std::equal_to<>> codes_;
     Reals short_codes_ = Reals(256);  ///< One more than the level of each one-character cell: most cells of most terms.
     Reals numbers_;                   ///< Of the levels that are numbers.
+    std::unordered_set<std::string> loose_texts_;
     std::uint64_t first_text_line_ = 0;
 };
 

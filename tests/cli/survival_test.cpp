@@ -1,6 +1,11 @@
+#include "pathmine/analysis/survival.hpp"
+
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
+
+#include "pathmine/analysis/profiles.hpp"
 #include "pathmine/core/random.hpp"
 #include "pathmine/core/text.hpp"
 #include "support/files.hpp"
@@ -70,9 +75,31 @@ TEST_F(SurvivalCommand, RefusesWhatItCannotBeSureOf) {
     expect_refusal(run("time,event,w\n1,1,2\n", "survival --weight w"), "--weight-type");
     expect_refusal(run("time,event,w\n1,1,2.5\n", "survival --weight w --weight-type frequency"), "whole");
     expect_refusal(run("time,event,g\n1,1,male\n", "survival --terms g --reference g=mal", 2), "\"male\"");
+    expect_refusal(run("time,event,g\n1,1,male\n2,1,Male\n", "survival --terms g"), "only in case");
     std::string ages = "time,event,age\n1,1,unknown\n";
     for (int age = 20; age < 40; ++age) ages += fmt::format("1,1,{}\n", age);
     expect_refusal(run(ages, "survival --terms age"), "text in line 2");
+}
+
+TEST(SurvivalOfATable, TakesClusterOneAsTheReferenceAndEmptyTextAsMissing) {
+    const Table patients{"patients",
+                         {{"time", Role::patient, Reals{1, 2, 3, 4, NAN}},
+                          {"event", Role::patient, Integers{1, 1, 1, 1, 1}},
+                          {"cluster", Role::patient, Integers{2, 1, 2, 1, 2}},
+                          {"site", Role::patient, Texts{"a", "a", "a", "", "b"}}}};
+    Executor executor;
+    Context context{executor};
+    const Results survival = analyse_survival(patients, {}, {{"cluster", "", ""}, "site", ""}, context);
+    EXPECT_EQ(survival.table("cox").column("term").text(1), "cluster=2");
+    EXPECT_NEAR(survival.table("cox").column("hr").number(1), std::sqrt(0.5), 1e-9);  // Of the first three patients.
+
+    const Results profiles = profile_clusters(patients, {{"site", "", ""}}, context);
+    EXPECT_EQ(std::get<Integers>(profiles.table("baseline_levels").column("patients").values),
+              (Integers{1, 2, 3, 0, 1, 1}));
+    EXPECT_THAT(input_error([&] {
+                    (void)profile_clusters(patients, {{"sight", "", ""}}, context);
+                }),
+                HasSubstr("site"));
 }
 
 }  // namespace
