@@ -67,10 +67,12 @@ same_results() {
 isolate() {
     if (($$ != 1)) || [[ -z ${PATHMINE_ISOLATED:-} ]]; then
         ((EUID == 0)) || skip "namespaces need root"
-        need ip unshare
+        need ip setpriv unshare
         local enter=(unshare --net --uts --ipc --mount --pid --fork --kill-child --mount-proc)
         "${enter[@]}" sh -c 'mount -t tmpfs tmpfs /run && ip link set lo up' || skip "namespaces are not allowed here"
-        PATHMINE_ISOLATED=1 exec "${enter[@]}" bash "$0" "$@"
+        # unshare ignores SIGTERM, so this shell stays to receive it.
+        PATHMINE_ISOLATED=1 setpriv --pdeathsig KILL "${enter[@]}" bash "$0" "$@"
+        exit
     fi
     unset PATHMINE_ISOLATED
     mount -t tmpfs -o mode=755 tmpfs /run
