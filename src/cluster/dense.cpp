@@ -28,16 +28,16 @@ private:
 /// Moves the other ranks' sums to the coordinator.
 template <class Number>
 void join_ranks(const Forest& forest, Square<Number>& sums, Executor& executor) {
-    constexpr std::size_t round_bytes = 4U << 20U;
+    constexpr std::size_t step = (2U << 20U) / sizeof(Number);
     const std::size_t cells = sums.size() * sums.stride();
-    const std::size_t step = std::max<std::size_t>(4096, round_bytes / sizeof(Number) / executor.ranks());
     for (std::size_t first = 0; executor.ranks() > 1 && first < cells; first += step) {
-        Number* own = sums[0] + first;
-        const std::size_t sent = executor.is_coordinator() ? 0 : std::min(step, cells - first);
-        for (const std::vector<Number>& part : executor.gather(std::vector<Number>(own, own + sent))) {
-            for (std::size_t i = 0; i < part.size(); ++i) own[i] = forest.join(own[i], part[i]);
-        }
-        std::fill_n(own, sent, forest.empty<Number>());
+        const std::span<Number> own(sums[0] + first, std::min(step, cells - first));
+        std::vector<Number> part(own.begin(), own.end());
+        executor.combine(part, [&](std::vector<Number>& into, const std::vector<Number>& from) {
+            for (std::size_t i = 0; i < into.size(); ++i) into[i] = forest.join(into[i], from[i]);
+        });
+        if (!executor.is_coordinator()) std::ranges::fill(part, forest.empty<Number>());
+        std::ranges::copy(part, own.begin());
     }
 }
 

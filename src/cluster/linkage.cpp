@@ -82,9 +82,11 @@ void merge_from_lists(Forest& forest, std::vector<Neighbours> lists, Tiles& tile
     if (executor.is_coordinator()) merger.emplace(forest, std::move(lists), executor);
     // Once clusters are large, their gaps cost more than the next pass, which brings fresh lists for all.
     std::uint64_t pairs_left = pair_count(forest.items()) / 4 + 100'000;
+    std::vector<Sum> sums;
     while (true) {
         const std::size_t known = forest.merges().size();
         const auto [merges, gaps] = executor.from_coordinator([&] {
+            if (!sums.empty()) merger->supply(sums);
             std::vector<Gap> wanted = merger->advance();
             std::uint64_t pairs = 0;
             for (const Gap& gap : wanted) pairs += forest.size(gap.own) * forest.size(gap.other);
@@ -97,8 +99,7 @@ void merge_from_lists(Forest& forest, std::vector<Neighbours> lists, Tiles& tile
         }
         if (gaps.empty()) return;
         const Phase phase = executor.phase("sums on demand");
-        const std::vector<Sum> sums = fill_gaps(forest, gaps, tiles);
-        if (merger) merger->supply(sums);
+        sums = fill_gaps(forest, gaps, tiles);
     }
 }
 

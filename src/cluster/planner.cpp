@@ -80,7 +80,7 @@ private:
 
     [[nodiscard]] double dense(double clusters) const {
         const double scatter = pairs_ * (0.6 + 5 * clusters / work_.items) * 1e-9;
-        return sweep() + scatter + clusters * clusters * work_.sum_bytes * (1.2 + 0.5 * work_.ranks) * 1e-9;
+        return sweep() + scatter + clusters * clusters * work_.sum_bytes * (1.7 + std::log2(work_.ranks)) * 1e-9;
     }
 
     const Workload& work_;

@@ -32,12 +32,13 @@ Json describe_phases(std::vector<PhaseRecord> phases, std::chrono::steady_clock:
     if (write == phases.end()) write = phases.insert(write, {.name = "write"});
     write->peak_bytes = peak_resident_bytes();
     write->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - write_start).count();
-    write->serial_seconds = write->seconds;
+    write->coordinator_seconds = write->serial_seconds = write->seconds;
     Json list = Json::array();
     for (const PhaseRecord& phase : phases) {
         list.push_back({{"name", phase.name},
                         {"seconds", phase.seconds},
                         {"peak_bytes", phase.peak_bytes},
+                        {"coordinator_seconds", phase.coordinator_seconds},
                         {"serial_seconds", phase.serial_seconds},
                         {"bytes_sent", phase.bytes_sent},
                         {"bytes_received", phase.bytes_received},

@@ -192,10 +192,14 @@ void Executor::run_tasks(const Job& job, const std::function<bool(std::size_t, s
 }
 
 void Executor::for_each_here(std::size_t tasks, const Task& task) {
+    const Stopwatch watch;
+    const bool outermost = tasks > 1 && state_->serial_step_is_alone.exchange(false);
     TaskQueue queue(tasks);
     const FirstFailure failure =
         drain(queue, state_->team, std::clamp<std::size_t>(tasks, 1, threads()),
               [&](std::size_t slot, std::size_t thread) { task(state_->backwards ? tasks - 1 - slot : slot, thread); });
+    if (outermost) state_->threaded_seconds += watch.seconds();
+    if (outermost) state_->serial_step_is_alone = true;
     if (failure.thrown) std::rethrow_exception(failure.thrown);
 }
 
@@ -217,9 +221,13 @@ void Executor::on_coordinator(const std::function<void()>& step) {
 }
 
 void Executor::serially(const std::function<void()>& step) {
+    if (state_->serial_step_is_alone.exchange(true)) return step();
     const Stopwatch watch;
+    const AtExit leave([&] {
+        state_->serial_step_is_alone = false;
+        state_->coordinator_seconds += watch.seconds();
+    });
     step();
-    state_->serial_seconds += watch.seconds();
 }
 
 bool Executor::any(bool mine) {
@@ -241,6 +249,17 @@ void Executor::broadcast_bytes(Bytes& bytes) {
     state_->transport.broadcast(bytes, 0);
 }
 
+void Executor::combine_bytes(const std::function<Bytes()>& encode, const std::function<void(const Bytes&)>& absorb) {
+    // Each level agrees first, so a rank whose merge fails leaves no partner waiting.
+    for (std::size_t gap = 1; gap < ranks(); gap *= 2) {
+        const bool sends = rank() % (2 * gap) == gap;
+        const Bytes bytes = sends ? encode() : Bytes{};
+        state_->agree();
+        if (sends) state_->transport.send(bytes, rank() - gap);
+        if (rank() % (2 * gap) == 0 && rank() + gap < ranks()) absorb(state_->transport.receive(rank() + gap));
+    }
+}
+
 std::vector<Bytes> Executor::gather_bytes(Bytes bytes) {
     state_->agree();
     return state_->transport.gather(std::move(bytes));
@@ -259,7 +278,8 @@ Phase Executor::phase(std::string name) {
     const auto meter = [this, watch = Stopwatch()] {
         PhaseRecord spent = state_->transport.traffic();
         spent.seconds = watch.seconds();
-        spent.serial_seconds = state_->serial_seconds;
+        spent.coordinator_seconds = state_->coordinator_seconds;
+        spent.serial_seconds = state_->coordinator_seconds - state_->threaded_seconds;
         return spent;
     };
     return {state_->phases, std::move(name), meter};

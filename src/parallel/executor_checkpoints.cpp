@@ -8,21 +8,6 @@
 
 // The executor's calls that save work and take it up again.
 namespace pathmine {
-namespace {
-
-template <class Action>
-class AtExit {
-public:
-    explicit AtExit(Action action) : action_(std::move(action)) {}
-    ~AtExit() { action_(); }
-    AtExit(const AtExit&) = delete;
-    AtExit& operator=(const AtExit&) = delete;
-
-private:
-    Action action_;
-};
-
-}  // namespace
 
 void Executor::with_checkpoints(const CheckpointOptions& options, const std::function<void()>& work) {
     std::optional<Keeper>& keeper = state_->keeper;

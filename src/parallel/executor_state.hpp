@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <limits>
@@ -13,6 +14,18 @@
 #include "pathmine/parallel/executor.hpp"
 
 namespace pathmine {
+
+template <class Action>
+class AtExit {
+public:
+    explicit AtExit(Action action) : action_(std::move(action)) {}
+    ~AtExit() { action_(); }
+    AtExit(const AtExit&) = delete;
+    AtExit& operator=(const AtExit&) = delete;
+
+private:
+    Action action_;
+};
 
 /// The failure of the least task, so that the message does not depend on the schedule.
 struct FirstFailure {
@@ -39,7 +52,9 @@ struct Executor::State {
     bool memory_is_reserved = false;
     std::exception_ptr agreed;  ///< The last failure that all ranks know of.
     std::vector<PhaseRecord> phases;
-    double serial_seconds = 0;
+    std::atomic<bool> serial_step_is_alone = false;  ///< In a step of the coordinator, outside any job on its threads.
+    double coordinator_seconds = 0;
+    double threaded_seconds = 0;  ///< The part of that in such jobs.
     std::optional<Keeper> keeper;
 };
 

@@ -10,6 +10,7 @@ namespace {
 template <class Operation>
 void combine(PhaseRecord& into, const PhaseRecord& other, Operation operation) {
     into.seconds = operation(into.seconds, other.seconds);
+    into.coordinator_seconds = operation(into.coordinator_seconds, other.coordinator_seconds);
     into.serial_seconds = operation(into.serial_seconds, other.serial_seconds);
     into.bytes_sent = operation(into.bytes_sent, other.bytes_sent);
     into.bytes_received = operation(into.bytes_received, other.bytes_received);
@@ -41,7 +42,6 @@ Phase::~Phase() {
     combine(own, unrecorded_before_, std::minus{});
     PhaseRecord& record = records_[index_];
     combine(record, own, std::plus{});
-    record.serial_seconds = std::clamp(record.serial_seconds, 0.0, std::max(0.0, record.seconds));
     record.peak_bytes = peak_resident_bytes();
 }
 

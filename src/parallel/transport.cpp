@@ -161,17 +161,25 @@ void Transport::broadcast(Bytes& bytes, std::size_t root) {
     });
 }
 
+void Transport::send(const Bytes& bytes, std::size_t target) {
+    (void)world_->send_and_receive(bytes, static_cast<int>(target), -1);
+    count(bytes.size(), 0);
+}
+
+Bytes Transport::receive(std::size_t source) {
+    Bytes bytes = world_->receive(static_cast<int>(source));
+    count(0, bytes.size());
+    return bytes;
+}
+
 std::vector<Bytes> Transport::gather(Bytes bytes) {
     if (rank_ != 0) {
-        (void)world_->send_and_receive(bytes, 0, -1);
+        send(bytes, 0);
         return {};
     }
     std::vector<Bytes> parts(ranks_);
     parts[0] = std::move(bytes);
-    for (std::size_t r = 1; r < ranks_; ++r) {
-        parts[r] = world_->receive(static_cast<int>(r));
-        count(0, parts[r].size());
-    }
+    for (std::size_t r = 1; r < ranks_; ++r) parts[r] = receive(r);
     return parts;
 }
 

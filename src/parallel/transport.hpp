@@ -42,6 +42,8 @@ public:
     /// Over the ranks on this machine only.
     void sum_on_node(std::span<std::uint32_t> counts);
     void broadcast(Bytes& bytes, std::size_t root);
+    void send(const Bytes& bytes, std::size_t target);
+    Bytes receive(std::size_t source);
     std::vector<Bytes> gather(Bytes bytes);
     std::vector<Bytes> exchange(std::vector<Bytes> outgoing);
 

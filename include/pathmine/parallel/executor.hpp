@@ -127,6 +127,10 @@ public:
     std::vector<Value> gather(Value value);
     template <class Value>
     std::vector<Value> all_gather(Value value);
+    /// Joins the ranks' values by `merge(into, from)` up a tree, so that the coordinator receives few of them. Only its
+    /// `value` means anything afterwards.
+    template <class Value, class Merge>
+    void combine(Value& value, const Merge& merge);
     /// Sends `outgoing[r]` to rank r, and returns what each rank sent here.
     template <class Value>
     std::vector<Value> exchange(std::vector<Value> outgoing);
@@ -148,6 +152,7 @@ private:
     void serially(const std::function<void()>& step);
     bool any(bool mine);
     void broadcast_bytes(Bytes& bytes);
+    void combine_bytes(const std::function<Bytes()>& encode, const std::function<void(const Bytes&)>& absorb);
     std::vector<Bytes> gather_bytes(Bytes bytes);
     std::vector<Bytes> exchange_bytes(std::vector<Bytes> outgoing);
     void show_progress(const Job& job, std::size_t done);

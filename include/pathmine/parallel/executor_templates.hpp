@@ -37,6 +37,15 @@ std::vector<Value> Executor::all_gather(Value value) {
     return values;
 }
 
+template <class Value, class Merge>
+void Executor::combine(Value& value, const Merge& merge) {
+    combine_bytes([&] { return to_bytes(value); },
+                  [&](const Bytes& bytes) {
+                      auto from = from_bytes<Value>(bytes);
+                      merge(value, from);
+                  });
+}
+
 template <class Value>
 std::vector<Value> Executor::exchange(std::vector<Value> outgoing) {
     std::vector<Bytes> parts(ranks());
@@ -99,15 +108,13 @@ auto Executor::map(const Job& job, const Compute& compute) {
 
 template <class Value, class Add, class Merge>
 Value Executor::reduce(const Job& job, const Value& zero, const Add& add, const Merge& merge) {
-    const auto merged = [&](std::vector<Value> values) {
-        for (std::size_t i = 1; i < values.size(); ++i) merge(values.front(), values[i]);
-        return values.empty() ? zero : std::move(values.front());
-    };
     std::vector<Value> by_thread(threads(), zero);
     const auto collect = [&] {
-        Value total = merged(gather(merged(std::exchange(by_thread, {}))));
-        by_thread.push_back(std::move(total));
-        if (job.resumable) by_thread.resize(threads(), zero);
+        for (; by_thread.size() > 1; by_thread.pop_back()) merge(by_thread.front(), by_thread.back());
+        combine(by_thread.front(), merge);
+        if (!job.resumable) return;
+        by_thread.resize(is_coordinator() ? 1 : 0, zero);
+        by_thread.resize(threads(), zero);
     };
     return run_job(
         job, [&](std::size_t task, std::size_t thread) { add(task, by_thread[thread]); },

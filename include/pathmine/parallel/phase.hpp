@@ -23,9 +23,10 @@ private:
 struct PhaseRecord {
     std::string name;
     double seconds = 0;
-    std::uint64_t peak_bytes = 0;  ///< The process's peak resident memory when the step ended.
-    double serial_seconds = 0;     ///< In steps that only the coordinator runs, which more ranks cannot shorten.
-    std::uint64_t bytes_sent = 0;  ///< A collective call counts once, whatever the number of ranks.
+    std::uint64_t peak_bytes = 0;    ///< The process's peak resident memory when the step ended.
+    double coordinator_seconds = 0;  ///< In steps that only the coordinator runs, which more ranks cannot shorten.
+    double serial_seconds = 0;       ///< The part of that which more threads cannot shorten either.
+    std::uint64_t bytes_sent = 0;    ///< A collective call counts once, whatever the number of ranks.
     std::uint64_t bytes_received = 0;
     std::uint64_t messages = 0;
 };
