@@ -105,6 +105,7 @@ std::vector<Results> run_study(const std::filesystem::path& file, std::span<cons
     Study study(plan, records);
     const std::size_t first = parts.size();
     for (const auto& [name, section] : sections) {
+        context.subfolder = name;
         parts.push_back(!context.run.dry_run || section->runs_dry() ? section->run(study, context) : Results{});
         parts.back().folder = name;
     }

@@ -6,6 +6,7 @@
 
 #include "episodes/kernels.hpp"
 #include "episodes/maximisation.hpp"
+#include "episodes/moves.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/random.hpp"
 
@@ -14,6 +15,15 @@ namespace {
 
 /// Restarts are compared once they gain less than this.
 constexpr double rough_tolerance = 1e-5;
+/// Fits that differ by rounding alone must not be told apart by it, or a change of unit would show.
+constexpr double least_gain = 1e-9;
+constexpr double clear_gain = 1e-4;
+constexpr std::uint64_t trial_iterations = 10;
+constexpr std::uint64_t split_stream = 4ULL << 40U;
+
+bool beats(const MixtureFit& fit, const MixtureFit& other, double relative_gain) {
+    return fit.objective.back() - other.objective.back() > relative_gain * std::abs(fit.objective.back());
+}
 
 class Fitter {
 public:
@@ -34,17 +44,40 @@ public:
             std::swap(candidates[i], candidates[i + random.below(candidates.size() - i)]);
             labels[candidates[i]] = static_cast<std::uint32_t>(i % k);
         }
-        sums_.assign(labels);
-        Mixture mixture{std::vector<double>(k), std::vector<double>(grid_.scale.cells() * k),
-                        std::vector<double>(grid_.scale.variables() * k, 1)};
-        step_.update(sums_, mixture, executor_);
+        Mixture mixture = from_labels(labels);
         std::ranges::fill(mixture.variances, 1);
         return mixture;
     }
 
-    void iterate(MixtureFit& fit, double tolerance) {
+    /// EM can settle with one group split in two and two others joined. This merges the two closest clusters and
+    /// halves a wide one (after Ueda, Nakano, Ghahramani and Hinton). True if that soon beats the fit, and replaced it.
+    bool merge_and_split(MixtureFit& fit, double tolerance) {
+        const std::vector<std::uint32_t> labels = find_memberships(grid_, fit.mixture, executor_).labels();
+        sums_.assign(labels);
+        const mixture::Move move = mixture::plan_move(fit.mixture, sums_, grid_.scale.window.bins());
+        for (const std::size_t wide : move.to_split) {
+            RandomStream random(options_.seed, split_stream, wide);
+            std::vector<std::uint32_t> moved = labels;
+            for (std::uint32_t& label : moved) {
+                if (label == move.freed) {
+                    label = move.kept;
+                } else if (label == wide && random.below(2) == 0) {
+                    label = move.freed;
+                }
+            }
+            MixtureFit trial{from_labels(moved)};
+            iterate(trial, 0, std::min(trial_iterations, options_.iterations));
+            if (!beats(trial, fit, clear_gain)) continue;
+            iterate(trial, tolerance, options_.iterations);
+            fit = std::move(trial);
+            return true;
+        }
+        return false;
+    }
+
+    void iterate(MixtureFit& fit, double tolerance, std::uint64_t iterations) {
         sums_.update(fit.mixture);
-        while (!has_settled(fit.objective, tolerance) && fit.objective.size() < options_.iterations) {
+        while (!has_settled(fit.objective, tolerance) && fit.objective.size() < iterations) {
             const double log_prior = step_.update(sums_, fit.mixture, executor_);
             sums_.update(fit.mixture);
             fit.objective.push_back(sums_.log_likelihood() + log_prior);
@@ -53,6 +86,15 @@ public:
     }
 
 private:
+    Mixture from_labels(std::span<const std::uint32_t> labels) {
+        const std::size_t k = options_.k;
+        sums_.assign(labels);
+        Mixture mixture{std::vector<double>(k), std::vector<double>(grid_.scale.cells() * k),
+                        std::vector<double>(grid_.scale.variables() * k, 1)};
+        step_.update(sums_, mixture, executor_);
+        return mixture;
+    }
+
     /// Two small gains in a row, because one may be the first step off a plateau.
     static bool has_settled(const std::vector<double>& objective, double tolerance) {
         return tolerance > 0 && objective.size() > 2 &&
@@ -84,21 +126,22 @@ MixtureFit fit_mixture(const EpisodeGrid& grid, const MixtureOptions& options, E
     }
     Fitter fitter(grid, options.k, options, executor);
     const std::uint64_t restarts = options.k == 1 ? 1 : options.restarts;
+    const double rough = restarts == 1 ? options.tolerance : std::max(options.tolerance, rough_tolerance);
     MixtureFit best;
     for (std::uint64_t restart = 0; restart < restarts; ++restart) {
         MixtureFit fit{fitter.start(candidates, restart)};
-        fitter.iterate(fit, restarts == 1 ? options.tolerance : std::max(options.tolerance, rough_tolerance));
-        // Starts that differ by rounding alone must not be told apart by it, or a change of unit would show.
-        if (restart == 0 || fit.objective.back() - best.objective.back() > 1e-9 * std::abs(fit.objective.back()))
-            best = std::move(fit);
+        fitter.iterate(fit, rough, options.iterations);
+        if (restart == 0 || beats(fit, best, least_gain)) best = std::move(fit);
     }
-    if (restarts > 1) fitter.iterate(best, options.tolerance);
+    if (restarts == 1) return best;
+    for (std::size_t moves = 0; moves < options.k && fitter.merge_and_split(best, rough);) ++moves;
+    fitter.iterate(best, options.tolerance, options.iterations);
     return best;
 }
 
 MixtureFit refine_mixture(const EpisodeGrid& grid, Mixture start, const MixtureOptions& options, Executor& executor) {
     MixtureFit fit{std::move(start)};
-    Fitter(grid, fit.mixture.k(), options, executor).iterate(fit, options.tolerance);
+    Fitter(grid, fit.mixture.k(), options, executor).iterate(fit, options.tolerance, options.iterations);
     return fit;
 }
 

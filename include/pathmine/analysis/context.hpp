@@ -38,7 +38,8 @@ struct Context {
     RunSettings run = {};
     RunFolder* folder = nullptr;                     ///< On the coordinator only, and not in a dry run.
     std::vector<std::filesystem::path> inputs = {};  ///< Analyses add each file that they read, for run.json.
-    std::filesystem::path base = {};  ///< The study file's folder, for a setting that may or may not be a path.
+    std::filesystem::path base = {};       ///< The study file's folder, for a setting that may or may not be a path.
+    std::filesystem::path subfolder = {};  ///< Of the study's section that is running, for its further files.
 };
 
 /// What `--dry-run` foresees on the present ranks and threads.

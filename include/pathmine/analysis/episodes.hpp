@@ -29,7 +29,6 @@ struct EpisodesSettings {
     bool tune = false;
     EpisodeOutcomeInput outcomes;
     std::uint64_t similar = 0;
-    std::filesystem::path subfolder;  ///< Where the model is saved within the run's folder, for a section of a study.
 };
 void declare(Settings& settings, EpisodesSettings& episodes);
 

@@ -35,7 +35,8 @@ struct MixturePrior {
 struct MixtureOptions {
     std::uint64_t k = 10;
     MixturePrior prior = {};
-    std::uint64_t restarts = 5;  ///< Each runs until it nearly settles, and the best is run to the end.
+    /// Each runs until it nearly settles. The best of several is improved by merges and splits, and run to the end.
+    std::uint64_t restarts = 5;
     std::uint64_t iterations = 500;
     double tolerance = 1e-8;  ///< Stop at this relative gain; 0 runs all iterations.
     std::uint64_t seed = 1;

@@ -86,7 +86,8 @@ VariableRule rule_for(const std::string& variable, const PartRequest& request) {
 }
 
 /// The columns of the id, time, variable and value. Those that are not named take the free ones, from the left.
-std::array<std::size_t, 4> find_columns(const TableReader& reader, const EpisodeInput& input) {
+std::array<std::size_t, 4> find_columns(const TableReader& reader, const EpisodeInput& input,
+                                        std::optional<std::size_t> admission) {
     constexpr std::array flags = {"--id", "--time", "--variable", "--value"};
     const std::array names = {input.id, input.columns.time, input.columns.variable, input.columns.value};
     const std::size_t width = reader.header().size();
@@ -97,7 +98,7 @@ std::array<std::size_t, 4> find_columns(const TableReader& reader, const Episode
     for (std::size_t i = 0; i < 4; ++i) {
         if (names[i].empty()) {
             std::size_t free = 0;
-            while (free < width && std::ranges::count(columns, free) > 0) ++free;
+            while (free < width && (std::ranges::count(columns, free) > 0 || free == admission)) ++free;
             columns[i] = free;
         }
         if (columns[i] == width || std::ranges::count(columns, columns[i]) > 1) {
@@ -113,10 +114,10 @@ class PartReader {
 public:
     PartReader(const TablePart& source, const PartRequest& request, EpisodePart& part)
         : reader_(source), request_(request), part_(part), ids_(part.ids), variables_(part.variables) {
-        std::tie(id_, time_, variable_, value_) = std::tuple_cat(find_columns(reader_, request.input));
         const ReadingColumns& columns = request.input.columns;
         if (!columns.admission.empty() && columns.admissions.empty())
             admission_ = reader_.column(columns.admission, "--admission");
+        std::tie(id_, time_, variable_, value_) = std::tuple_cat(find_columns(reader_, request.input, admission_));
     }
 
     PartTally read() {

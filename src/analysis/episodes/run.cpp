@@ -150,7 +150,7 @@ Results analyse(const EpisodesSettings& settings, const EpisodeSource& source, C
         results.append(report_profiles(episodes, grid.scale, model.mixture, by_cluster));
     });
     if (settings.similar > 0) add_matches(episodes, grid, recipe.mixture, settings.similar, model, results, executor);
-    executor.on_coordinator([&] { save_model(to_saved(model), context, settings.subfolder); });
+    executor.on_coordinator([&] { save_model(to_saved(model), context, context.subfolder); });
     return results;
 }
 
