@@ -91,6 +91,26 @@ double transition_rate_indel(const Sequences& sequences) {
     return std::ranges::max(costs_from_rates(2, {&rates}, std::nullopt).cells) / 2;
 }
 
+std::vector<double> frequency_indels(const Sequences& sequences, bool logarithmic) {
+    StateTable time(1, sequences.states.size());
+    for (std::size_t i = 0; i < sequences.distinct.size(); ++i) {
+        for (const State state : sequences.distinct[i]) time[0][state] += sequences.distinct_weights[i];
+    }
+    std::vector<double> indels = time.shares().cells;
+    double rarest = 1;
+    for (const double share : indels) rarest = share > 0 ? std::min(rarest, share) : rarest;
+    for (double& share : indels) share = logarithmic ? std::log(2 / (1 + share)) : 1 / std::max(share, rarest);
+    return indels;
+}
+
+Costs costs_from_indels(std::span<const double> indels) {
+    Costs costs(indels.size(), indels.size());
+    for (std::size_t i = 0; i < indels.size(); ++i) {
+        for (std::size_t j = 0; j < i; ++j) costs[i][j] = costs[j][i] = indels[i] + indels[j];
+    }
+    return costs;
+}
+
 std::vector<Costs> dynamic_hamming_costs(const Sequences& sequences) {
     std::vector<Costs> costs;
     StateTable into = transition_counts(sequences, 0).shares();

@@ -4,64 +4,21 @@
 
 #include "pathmine/core/errors.hpp"
 #include "sequences/bit_measures.hpp"
+#include "sequences/common_prefix.hpp"
+#include "sequences/distributions.hpp"
+#include "sequences/edit_distance.hpp"
 #include "sequences/normalized.hpp"
-#include "sequences/optimal_matching.hpp"
+#include "sequences/observed_time.hpp"
 #include "sequences/position_costs.hpp"
+#include "sequences/subsequences.hpp"
 
 namespace pathmine {
 namespace {
 
 struct RawMeasure {
     std::unique_ptr<Dissimilarity> distances;
-    EditScale scale;
+    std::optional<EditScale> scale = {};  ///< Empty if the distances are normalised already, or never.
 };
-
-RawMeasure lcs(const Sequences& sequences) {
-    return {std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::lcs), {1, 2}};
-}
-
-std::vector<Costs> cost_matrices(const FittedMeasure& fitted) {
-    const std::size_t states = fitted.states.size();
-    std::vector<Costs> matrices;
-    for (auto rest = fitted.groups("costs", states * states); !rest.empty(); rest = rest.subspan(states * states)) {
-        std::ranges::copy(rest.first(states * states), matrices.emplace_back(states, states).cells.begin());
-    }
-    return matrices;
-}
-
-RawMeasure optimal_matching(const Sequences& sequences, const FittedMeasure& fitted) {
-    const Costs costs = cost_matrices(fitted).front();
-    const std::span<const double> indels = fitted.values("indels", costs.states);
-    const double indel = std::ranges::max(indels);
-    if (indel == 1 && costs.cells == constant_costs(costs.states, 2).cells) return lcs(sequences);
-    return {std::make_unique<OptimalMatching>(sequences.distinct, costs, indels),
-            {indel, std::min(std::ranges::max(costs.cells), 2 * indel)}};
-}
-
-RawMeasure position_by_position(const Sequences& sequences, const FittedMeasure& fitted) {
-    if (!sequences.distinct.equal_lengths()) {
-        throw InputError(
-            "Hamming distances need sequences of one length, and some of these end early. Use --metric lcs or om, or "
-            "fill the last cells with a state.");
-    }
-    std::unique_ptr<Dissimilarity> distances;
-    if (fitted.has("costs")) {
-        const std::vector<Costs> costs = cost_matrices(fitted);
-        if (fitted.metric == "dhd" && costs.size() != sequences.periods.size()) {
-            throw InputError(
-                "the measure was fitted to {} periods, and these sequences have {}. Give the same periods.",
-                costs.size(), sequences.periods.size());
-        }
-        distances = std::make_unique<PositionCosts>(sequences.distinct, costs);
-    } else {
-        distances =
-            std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::hamming);
-    }
-    const double per_period = distances->bound() * distances->unit() / static_cast<double>(sequences.periods.size());
-    // TraMineR's Yujian-Bo form of these is 2d / (d + the largest possible d).
-    const double indel = fitted.normalization == "yujianbo" ? per_period / 2 : per_period;
-    return {std::move(distances), {indel, per_period}};
-}
 
 template <class Enum>
 Enum named(const std::vector<std::string>& names, const std::string& name) {
@@ -71,57 +28,110 @@ Enum named(const std::vector<std::string>& names, const std::string& name) {
     return static_cast<Enum>(found - names.begin());
 }
 
+StateTable table_of(std::span<const double> cells, std::size_t states) {
+    StateTable table(0, states);
+    table.cells.assign(cells.begin(), cells.end());
+    return table;
+}
+
+Costs costs_of(const FittedMeasure& fitted) {
+    return table_of(fitted.values("costs", fitted.states.size() * fitted.states.size()), fitted.states.size());
+}
+
+std::vector<Costs> costs_by_period(const FittedMeasure& fitted, std::size_t periods) {
+    const std::size_t size = fitted.states.size() * fitted.states.size();
+    const std::span<const double> cells = fitted.groups("costs", size);
+    if (cells.size() != periods * size) {
+        throw InputError("the measure was fitted to {} periods, and these sequences have {}. Give the same periods.",
+                         cells.size() / size, periods);
+    }
+    std::vector<Costs> costs;
+    for (std::size_t t = 0; t < periods; ++t)
+        costs.push_back(table_of(cells.subspan(t * size, size), fitted.states.size()));
+    return costs;
+}
+
+RawMeasure lcs(const Sequences& sequences) {
+    return {std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::lcs), {{1, 2}}};
+}
+
+RawMeasure edit_distance(const Sequences& sequences, Metric metric, const FittedMeasure& fitted) {
+    const Costs costs = costs_of(fitted);
+    if (metric == Metric::om && costs.cells == constant_costs(costs.states, 2).cells &&
+        std::ranges::all_of(fitted.values("indels", costs.states), [](double indel) { return indel == 1; })) {
+        return lcs(sequences);
+    }
+    const EditCosts edits = edit_costs(metric, costs, fitted, sequences.distinct);
+    return {std::make_unique<EditDistance>(sequences.distinct, edits), edits.scale};
+}
+
+RawMeasure position_by_position(const Sequences& sequences, Metric metric, const FittedMeasure& fitted) {
+    if (!sequences.distinct.equal_lengths()) {
+        throw InputError(
+            "Hamming distances need sequences of one length, and some of these end early. Use --metric observed, lcs "
+            "or om, or fill the last cells with a state.");
+    }
+    const std::size_t periods = sequences.distinct.longest();
+    std::unique_ptr<Dissimilarity> distances;
+    if (metric == Metric::dhd) {
+        distances = std::make_unique<PositionCosts>(sequences.distinct, costs_by_period(fitted, periods));
+    } else if (fitted.has("costs")) {
+        distances = std::make_unique<PositionCosts>(sequences.distinct, std::vector{costs_of(fitted)});
+    } else {
+        distances =
+            std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::hamming);
+    }
+    const double per_period = distances->bound() * distances->unit() / static_cast<double>(periods);
+    // TraMineR's Yujian-Bo form of these is 2d / (d + the largest possible d).
+    return {std::move(distances), {{per_period, per_period, per_period}}};
+}
+
+std::unique_ptr<Dissimilarity> subsequences(const Sequences& sequences, const FittedMeasure& fitted,
+                                            Subsequences::Form unnormalized) {
+    return std::make_unique<Subsequences>(sequences.distinct,
+                                          fitted.metric == "nms" ? std::nullopt : std::optional(fitted.value("tpow")),
+                                          fitted.normalization == "none" ? unnormalized : Subsequences::Form::cosine);
+}
+
+RawMeasure raw_measure(const Sequences& sequences, const FittedMeasure& fitted) {
+    const std::size_t states = fitted.states.size();
+    switch (const auto metric = named<Metric>(metric_names(), fitted.metric)) {
+        case Metric::lcs:  // Over channels it has costs.
+            return fitted.has("costs") ? edit_distance(sequences, Metric::om, fitted) : lcs(sequences);
+        case Metric::hamming:
+        case Metric::dhd:
+            return position_by_position(sequences, metric, fitted);
+        case Metric::lcp:
+        case Metric::rlcp:
+            return {std::make_unique<CommonPrefix>(sequences.distinct, metric == Metric::rlcp), {{1, 2}}};
+        case Metric::chi2:
+        case Metric::euclid:
+            return {distribution_distances(sequences.distinct, step_of(fitted),
+                                           table_of(fitted.groups("weights", states), states))};
+        case Metric::nms:
+        case Metric::svrspell:
+            return {subsequences(sequences, fitted, Subsequences::Form::whole)};
+        case Metric::observed:
+            return {jointly_observed(sequences, costs_of(fitted))};
+        default:
+            return edit_distance(sequences, metric, fitted);
+    }
+}
+
 }  // namespace
-
-const std::vector<std::string>& metric_names() {
-    static const std::vector<std::string> names = {"lcs", "om", "hamming", "dhd"};
-    return names;
-}
-
-const std::vector<std::string>& normalization_names() {
-    static const std::vector<std::string> names = {"none", "auto", "maxlength", "gmean", "maxdist", "yujianbo"};
-    return names;
-}
-
-FittedMeasure fit_measure(const Sequences& sequences, const MeasureOptions& options) {
-    if (options.costs && options.metric != Metric::om && options.metric != Metric::hamming) {
-        throw InputError("this metric takes no --costs. Leave them out, or use --metric om or hamming.");
-    }
-    if (options.indel && options.metric != Metric::om) {
-        throw InputError("this metric takes no --indel. Leave it out, or use --metric om.");
-    }
-    Normalization normalization = options.normalization;
-    if (normalization == Normalization::automatic) {
-        normalization = options.metric == Metric::lcs ? Normalization::gmean : Normalization::maxlength;
-    }
-    FittedMeasure fitted{metric_names()[static_cast<std::size_t>(options.metric)],
-                         normalization_names()[static_cast<std::size_t>(normalization)], sequences.states};
-    if (options.metric == Metric::om) {
-        const Costs costs = options.costs ? *options.costs : transition_rate_costs(sequences);
-        const double usual = options.costs ? std::ranges::max(costs.cells) / 2 : transition_rate_indel(sequences);
-        fitted.numbers = {{"costs", costs.cells},
-                          {"indels", std::vector(costs.states, options.indel.value_or(usual > 0 ? usual : 1))}};
-    } else if (options.metric == Metric::dhd) {
-        std::vector<double> cells;
-        for (const Costs& costs : dynamic_hamming_costs(sequences))
-            cells.insert(cells.end(), costs.cells.begin(), costs.cells.end());
-        fitted.numbers = {{"costs", cells}};
-    } else if (options.costs) {
-        fitted.numbers = {{"costs", options.costs->cells}};
-    }
-    return fitted;
-}
 
 std::unique_ptr<Dissimilarity> apply_measure(const Sequences& sequences, const FittedMeasure& fitted) {
     if (sequences.states != fitted.states)
         throw InputError("the measure was fitted to other states than these. Give the same ones with --states.");
-    const auto metric = named<Metric>(metric_names(), fitted.metric);
     const auto normalization = named<Normalization>(normalization_names(), fitted.normalization);
-    RawMeasure raw = metric == Metric::lcs  ? lcs(sequences)
-                     : metric == Metric::om ? optimal_matching(sequences, fitted)
-                                            : position_by_position(sequences, fitted);
-    if (normalization == Normalization::none) return std::move(raw.distances);
-    return normalize(std::move(raw.distances), sequences.distinct, normalization, raw.scale);
+    RawMeasure raw = raw_measure(sequences, fitted);
+    if (normalization == Normalization::none || !raw.scale) return std::move(raw.distances);
+    return normalize(std::move(raw.distances), sequences.distinct, normalization, *raw.scale);
+}
+
+std::unique_ptr<Dissimilarity> float_distances(const Sequences& sequences, const FittedMeasure& fitted) {
+    if ((fitted.metric != "nms" && fitted.metric != "svrspell") || fitted.normalization != "none") return nullptr;
+    return subsequences(sequences, fitted, Subsequences::Form::float_bits);
 }
 
 }  // namespace pathmine

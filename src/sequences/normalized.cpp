@@ -25,13 +25,15 @@ void normalize_row(Normalization normalization, EditScale scale, double unit, do
         auto* cells = reinterpret_cast<std::int32_t*>(row + c);
         const auto raw = hn::PromoteTo(d, hn::LoadU(whole, cells));
         const auto n = hn::LoadU(d, &lengths[c]);
-        const auto most = hn::Abs(m - n) * indel + hn::Min(m, n) * hn::Set(d, scale.substitution);
+        const auto surplus = hn::Abs(m - n) * indel;
+        const auto most = surplus + hn::Min(m, n) * hn::Set(d, scale.substitution);
         auto value = raw;
         if (normalization == Normalization::maxlength) value = raw / (indel * hn::Max(m, n));
         if (normalization == Normalization::gmean)
             value = hn::Set(d, 1) - (most - raw) / ((indel + indel) * hn::Sqrt(m * n));
         if (normalization == Normalization::maxdist) value = raw / most;
-        if (normalization == Normalization::yujianbo) value = (raw + raw) / (raw + indel * (m + n));
+        if (normalization == Normalization::yujianbo)
+            value = (raw + raw) / (raw + (surplus + hn::Min(m, n) * hn::Set(d, scale.both_indels)));
         value = hn::IfThenZeroElse(raw == hn::Zero(d), hn::Max(value, hn::Zero(d)));
         hn::StoreU(hn::DemoteTo(whole, value * hn::Set(d, 1 / unit) + hn::Set(d, 0.5)), whole, cells);
     }
@@ -54,7 +56,7 @@ public:
         : raw_(std::move(raw)),
           sequences_(sequences),
           normalization_(normalization),
-          scale_{scale.indel / raw_->unit(), scale.substitution / raw_->unit()} {
+          scale_{scale.indel / raw_->unit(), scale.substitution / raw_->unit(), scale.both_indels / raw_->unit()} {
         // Between equal lengths most normalisations divide by a constant, and a change of unit keeps every tie.
         const double per_period = normalization == Normalization::maxlength ? scale.indel : scale.substitution;
         const bool linear = normalization == Normalization::gmean ? scale.substitution == 2 * scale.indel

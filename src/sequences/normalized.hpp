@@ -8,8 +8,9 @@ namespace pathmine {
 
 /// What a normalisation must know of an edit distance.
 struct EditScale {
-    double indel;         ///< The largest.
-    double substitution;  ///< The most that aligning two periods can cost.
+    double indel;                    ///< The largest.
+    double substitution;             ///< The most that aligning two periods can cost.
+    double both_indels = 2 * indel;  ///< What the Yujian-Bo form charges for a period of each sequence.
 };
 
 /// `normalization` is neither `none` nor `automatic`.
