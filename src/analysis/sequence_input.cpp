@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/sequence_channels.hpp"
+#include "analysis/sequence_spells.hpp"
 #include "analysis/state_coder.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
@@ -10,7 +12,7 @@
 namespace pathmine {
 namespace {
 
-void read_row(const TableReader& reader, const WideLayout& layout, StateCoder& coder, std::vector<State>& row) {
+void read_row(const TableReader& reader, const WideLayout& layout, bool is_channel, StateCoder& coder, std::vector<State>& row) {
     const std::span<const std::string_view> cells = reader.cells();
     row.resize(layout.values.size());
     std::size_t length = 0;
@@ -20,7 +22,7 @@ void read_row(const TableReader& reader, const WideLayout& layout, StateCoder& c
         for (; length < t; ++length) row[length] = coder.missing(reader, layout.values[length]);
         row[length++] = static_cast<State>(code);
     }
-    if (length == 0)
+    if (length == 0 && !is_channel)
         reader.fail(layout.values.front(),
                     "this row has no state in any period. Remove it, or give it a state such as \"none\".");
     row.resize(length);
@@ -43,11 +45,52 @@ void read_file(const std::filesystem::path& file, const SequenceInput& input, co
     rows.periods = layout.names;
     std::vector<State> row;
     while (reader.next()) {
-        read_row(reader, layout, coder, row);
+        read_row(reader, layout, input.channels, coder, row);
         rows.sequences.push_back(row);
         rows.ids.push_back(layout.id_of(reader));
         if (!weight_column.empty()) rows.weights.push_back(read_weight(reader, weight_column.front()));
     }
+}
+
+SequenceRows read_wide(std::span<const std::filesystem::path> files, const SequenceInput& input, const ReadOptions& options) {
+    StateCoder coder(input.channels ? "" : input.states, input.state_case);
+    SequenceRows rows;
+    for (const auto& file : files) read_file(file, input, options, coder, rows);
+    if (rows.ids.empty())
+        throw InputError("{} has a header and no rows. Give a row for each patient.", files.front().string());
+    rows.states = coder.labels();
+    return rows;
+}
+
+void check_options(const SequenceInput& input) {
+    const auto refuse_unless = [](bool applies, bool given, std::string_view option, std::string_view formats) {
+        if (given && !applies) throw InputError("--{} is for --format {}. Change the format, or leave it out.", option, formats);
+    };
+    const bool wide = input.format == SequenceFormat::wide;
+    refuse_unless(input.format == SequenceFormat::long_table, !input.time.empty(), "time", "long");
+    refuse_unless(input.format == SequenceFormat::spell, !input.begin.empty(), "begin", "spell");
+    refuse_unless(input.format == SequenceFormat::spell, !input.end.empty(), "end", "spell");
+    refuse_unless(!wide, !input.state.empty(), "state", "long or spell (the alphabet is --states)");
+    refuse_unless(!wide, input.align != Alignment::table, "align", "long or spell");
+    refuse_unless(wide, input.channels, "channels", "wide (other formats name several columns in --state)");
+    refuse_unless(wide, !input.table.columns.empty(), "columns", "wide (with other formats, compare needs --covariates)");
+    if (input.channels && input.table.files.size() < 2)
+        throw InputError("--channels takes a file for each channel. Give two or more, or leave it out.");
+}
+
+SequenceRows read_rows(const SequenceInput& input, const ReadOptions& options) {
+    if (input.format == SequenceFormat::wide && !input.channels) return read_wide(input.table.files, input, options);
+    std::vector<SequenceRows> channels;
+    if (input.format != SequenceFormat::wide) {
+        channels = read_spells(input, options);
+    } else {
+        for (const auto& file : input.table.files) {
+            channels.push_back(read_wide({&file, 1}, input, options));
+            match_patients(channels.front(), channels.back(), file.string());
+        }
+    }
+    if (channels.size() == 1) return std::move(channels.front());
+    return combine_channels(channels, StateCoder(input.states, input.state_case).labels());
 }
 
 std::string gap_note(const Sequences& sequences) {
@@ -71,21 +114,20 @@ void declare(Settings& settings, SequenceInput& input) {
     declare(settings, input.weight);
     settings.add("states", input.states, "The whole alphabet, as a comma list (default: the states that occur)");
     settings.add_choice("state-case", input.state_case, {"", "keep", "lower"}, "For states that differ only in case");
+    settings.add("channels", input.channels, "Each input file is one channel of the same patients; see --cweight");
+    settings.add_choice("format", input.format, {"wide", "long", "spell"}, "A row for each patient, period or spell");
+    settings.add("time", input.time, "long: column of the period (default: the first that no option names)");
+    settings.add("begin", input.begin, "spell: column of the first period (default: likewise)");
+    settings.add("end", input.end, "spell: column of the last period, which is included (default: likewise)");
+    settings.add("state", input.state, "long, spell: column of the state, or one for each channel (default: likewise)");
+    settings.add_choice("align", input.align, {"table", "patient"}, "long, spell: whose first time starts a sequence");
 }
 
 Sequences read_sequences(const SequenceInput& input, Context& context) {
     const Phase phase = context.executor.phase("read");
     context.inputs.insert(context.inputs.end(), input.table.files.begin(), input.table.files.end());
-    return context.executor.from_coordinator([&] {
-        StateCoder coder(input.states, input.state_case);
-        SequenceRows rows;
-        for (const auto& file : input.table.files) read_file(file, input, context.run.reading, coder, rows);
-        if (rows.ids.empty())
-            throw InputError("{} has a header and no rows. Give a row for each patient.",
-                             input.table.files.front().string());
-        rows.states = coder.labels();
-        return make_sequences(std::move(rows));
-    });
+    check_options(input);
+    return context.executor.from_coordinator([&] { return make_sequences(read_rows(input, context.run.reading)); });
 }
 
 Results introduce(const Sequences& sequences, std::string title) {

@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// What the recurrence needs beyond a gain for each pair of tokens.
 enum class Extra : std::uint8_t { none, local_indels, stiffness };
 
-constexpr std::size_t sweep_rows = 4;
+constexpr std::size_t sweep_rows = 6;
 constexpr std::size_t most_profile_bytes = 64U << 20U;
 
 /// The tokens in a tile's rows, so that only those get a place in the profile.
@@ -83,6 +83,7 @@ public:
         if (step.begin == step.end && step.row == PrefixPlan::no_row) std::copy_n(from, length_ * lanes, to);
         std::size_t t = step.begin;
         for (; t + sweep_rows <= step.end; t += sweep_rows, from = to) advance<sweep_rows>(step.sequence, t, from, to);
+        for (; t + 3 <= step.end; t += 3, from = to) advance<3>(step.sequence, t, from, to);
         for (; t + 2 <= step.end; t += 2, from = to) advance<2>(step.sequence, t, from, to);
         for (; t < step.end; ++t, from = to) advance<1>(step.sequence, t, from, to);
         return from;

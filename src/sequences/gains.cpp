@@ -28,18 +28,17 @@ Gains::Gains(const SequenceList& sequences, EditCosts edit_costs)
     for (const Element element : tokens.elements) indels_.push_back(costs_.indel(element));
     if (count * row_size() <= most_tabulated) table_.resize(count * row_size());
     choose_scale();
+    for (const double indel : indels_) whole_indels_.push_back(whole(indel));
     for (std::size_t i = 0; i < table_.size(); ++i)
         table_[i] = gain(static_cast<Token>(i / row_size()), static_cast<std::uint32_t>(i % row_size()));
 
-    std::vector<Distance> whole_indels;
-    for (const double indel : indels_) whole_indels.push_back(whole(indel));
     all_indels.resize(tokens.size());
     for (Item i = 0; i < tokens.size(); ++i) {
-        for (std::size_t t = 0; t < tokens.length(i); ++t) all_indels[i] += whole_indels[tokens.at(i, t)];
+        for (std::size_t t = 0; t < tokens.length(i); ++t) all_indels[i] += whole_indels_[tokens.at(i, t)];
     }
     largest_total = 2 * std::ranges::max(all_indels);
 
-    const Distance most = 2 * std::ranges::max(whole_indels);
+    const Distance most = 2 * std::ranges::max(whole_indels_);
     while (costs_.stiffness > 0 && losses.size() <= longest && (losses.size() < 2 || losses.back() < most))
         losses.push_back(std::min(most, whole(costs_.stiffness * static_cast<double>(losses.size()))));
 }
@@ -88,9 +87,9 @@ Distance Gains::gain(Token token, std::uint32_t at) const {
     const Element a = tokens.elements[token];
     const Element b = tokens.elements[other];
     const auto saved = [&](Distance indels, double cost) { return indels - std::min(indels, whole(cost)); };
-    if (at % planes == 1) return saved(whole(indels_[token]), costs_.local_indel(a, b));
-    if (at % planes == 2) return saved(whole(indels_[other]), costs_.local_indel(b, a));
-    return saved(whole(indels_[token]) + whole(indels_[other]), costs_.substitution(a, b));
+    if (at % planes == 1) return saved(whole_indels_[token], costs_.local_indel(a, b));
+    if (at % planes == 2) return saved(whole_indels_[other], costs_.local_indel(b, a));
+    return saved(whole_indels_[token] + whole_indels_[other], costs_.substitution(a, b));
 }
 
 const Distance* Gains::row(Token token, std::span<const std::uint32_t> places, std::vector<Distance>& scratch) const {

@@ -34,7 +34,7 @@ inline Sequences random_cohort(std::size_t length, std::size_t states, bool equa
 }
 
 inline void expect_plain_distances(const Sequences& cohort, const MeasureOptions& options, const Plain& plain,
-                            double tolerance) {
+                                   double tolerance) {
     RandomStream random(9);
     std::vector<Item> rows(cohort.periods.size() > 100 ? 6 : 25);
     for (Item& row : rows) row = random.below(cohort.distinct.size());
@@ -65,8 +65,8 @@ inline void expect_plain_distances(const Sequences& cohort, const MeasureOptions
 }
 
 inline std::vector<double> pairs_of_example(const MeasureOptions& options,
-                                     const Sequences& cohort = test::cohort_of({"AABBBC", "AAAAAA", "ABCABC",
-                                                                                "CCBBAA"})) {
+                                            const Sequences& cohort = test::cohort_of({"AABBBC", "AAAAAA", "ABCABC",
+                                                                                       "CCBBAA"})) {
     const auto measure = make_measure(cohort, options);
     Tile tile;
     measure->fill(cohort.leaf, cohort.leaf, tile);

@@ -10,11 +10,29 @@ namespace pathmine {
 
 enum class StateCase : std::uint8_t { unstated, keep, lower };
 
+enum class SequenceFormat : std::uint8_t {
+    wide,        ///< A row for each patient, and a column for each period.
+    long_table,  ///< A row for each patient and period.
+    spell,       ///< A row for each spell, with its first and last period.
+};
+
+/// Where a long or spell table's sequences start: at the table's first time, or at each patient's own.
+enum class Alignment : std::uint8_t { table, patient };
+
 struct SequenceInput {
     WideInput table;
     WeightInput weight;
     std::string states;
     StateCase state_case = StateCase::unstated;
+    bool channels = false;  ///< Each wide table is one channel of the same patients.
+
+    SequenceFormat format = SequenceFormat::wide;
+    // Columns of long and spell tables. Several state columns are channels.
+    std::string time = {};
+    std::string begin = {};
+    std::string end = {};
+    std::string state = {};
+    Alignment align = Alignment::table;
 };
 void declare(Settings& settings, SequenceInput& input);
 
