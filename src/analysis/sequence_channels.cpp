@@ -37,7 +37,8 @@ private:
         for (std::size_t c = 0; c < parts.size(); ++c) {
             const std::string_view part = parts[c] == ended ? missing_state : channels_[c].states[parts[c]];
             if (part.find(channel_separator) != std::string_view::npos)
-                throw InputError("the state \"{}\" has a {}, which joins the channels. Rename it.", part, channel_separator);
+                throw InputError("the state \"{}\" has a {}, which joins the channels. Rename it.", part,
+                                 channel_separator);
             any = any || part != missing_state;
             if (c > 0) label += channel_separator;
             label += part;
@@ -51,7 +52,10 @@ private:
             if (closed_ && label != missing_state)
                 throw InputError("the combined state \"{}\" is not in --states. Add it.", label);
             if (place == max_states) {
-                throw InputError("the channels combine into more than {} states, the limit. Merge rare states, or use fewer channels.", max_states);
+                throw InputError(
+                    "the channels combine into more than {} states, the limit. Merge rare states, or use fewer "
+                    "channels.",
+                    max_states);
             }
             labels_.push_back(label);
         }
@@ -76,15 +80,18 @@ void match_patients(const SequenceRows& first, SequenceRows& channel, const std:
     std::unordered_map<std::string_view, std::size_t> row_of;
     for (std::size_t row = 0; row < channel.ids.size(); ++row) {
         if (!row_of.emplace(channel.ids[row], row).second)
-            throw InputError("{}: patient row {} repeats an id, and channels are joined by id. Remove it, or set --id.", file_name, row + 1);
+            throw InputError("{}: patient row {} repeats an id, and channels are joined by id. Remove it, or set --id.",
+                             file_name, row + 1);
     }
     SequenceList sequences;
     for (std::size_t row = 0; row < first.ids.size(); ++row) {
         const auto found = row_of.find(first.ids[row]);
         if (found == row_of.end() || row_of.size() != first.ids.size())
-            throw InputError("{} has other patients than the first channel. Give each channel a row for every patient.", file_name);
+            throw InputError("{} has other patients than the first channel. Give each channel a row for every patient.",
+                             file_name);
         if (!first.weights.empty() && channel.weights[found->second] != first.weights[row])
-            throw InputError("{}: patient row {} has another weight than in the first channel. Make them equal.", file_name, found->second + 1);
+            throw InputError("{}: patient row {} has another weight than in the first channel. Make them equal.",
+                             file_name, found->second + 1);
         sequences.push_back(channel.sequences[found->second]);
     }
     channel.sequences = std::move(sequences);
@@ -99,7 +106,10 @@ SequenceRows combine_channels(std::span<const SequenceRows> channels, std::vecto
         std::size_t length = 0;
         for (const SequenceRows& channel : channels) length = std::max(length, channel.sequences[patient].size());
         if (length == 0) {
-            throw InputError("patient number {} of the input has no state in any channel. Remove the patient, or give a state such as \"none\".", patient + 1);
+            throw InputError(
+                "patient number {} of the input has no state in any channel. Remove the patient, or give a state such "
+                "as \"none\".",
+                patient + 1);
         }
         row.resize(length);
         for (std::size_t t = 0; t < length; ++t) {

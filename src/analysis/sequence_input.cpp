@@ -12,7 +12,8 @@
 namespace pathmine {
 namespace {
 
-void read_row(const TableReader& reader, const WideLayout& layout, bool is_channel, StateCoder& coder, std::vector<State>& row) {
+void read_row(const TableReader& reader, const WideLayout& layout, bool is_channel, StateCoder& coder,
+              std::vector<State>& row) {
     const std::span<const std::string_view> cells = reader.cells();
     row.resize(layout.values.size());
     std::size_t length = 0;
@@ -52,7 +53,8 @@ void read_file(const std::filesystem::path& file, const SequenceInput& input, co
     }
 }
 
-SequenceRows read_wide(std::span<const std::filesystem::path> files, const SequenceInput& input, const ReadOptions& options) {
+SequenceRows read_wide(std::span<const std::filesystem::path> files, const SequenceInput& input,
+                       const ReadOptions& options) {
     StateCoder coder(input.channels ? "" : input.states, input.state_case);
     SequenceRows rows;
     for (const auto& file : files) read_file(file, input, options, coder, rows);
@@ -64,7 +66,8 @@ SequenceRows read_wide(std::span<const std::filesystem::path> files, const Seque
 
 void check_options(const SequenceInput& input) {
     const auto refuse_unless = [](bool applies, bool given, std::string_view option, std::string_view formats) {
-        if (given && !applies) throw InputError("--{} is for --format {}. Change the format, or leave it out.", option, formats);
+        if (given && !applies)
+            throw InputError("--{} is for --format {}. Change the format, or leave it out.", option, formats);
     };
     const bool wide = input.format == SequenceFormat::wide;
     refuse_unless(input.format == SequenceFormat::long_table, !input.time.empty(), "time", "long");
@@ -73,7 +76,8 @@ void check_options(const SequenceInput& input) {
     refuse_unless(!wide, !input.state.empty(), "state", "long or spell (the alphabet is --states)");
     refuse_unless(!wide, input.align != Alignment::table, "align", "long or spell");
     refuse_unless(wide, input.channels, "channels", "wide (other formats name several columns in --state)");
-    refuse_unless(wide, !input.table.columns.empty(), "columns", "wide (with other formats, compare needs --covariates)");
+    refuse_unless(wide, !input.table.columns.empty(), "columns",
+                  "wide (with other formats, compare needs --covariates)");
     if (input.channels && input.table.files.size() < 2)
         throw InputError("--channels takes a file for each channel. Give two or more, or leave it out.");
 }

@@ -75,7 +75,8 @@ public:
             if (input_.format == SequenceFormat::spell) {
                 spell.begin = read_period_number(reader, layout.begin);
                 spell.end = read_period_number(reader, layout.end);
-                if (spell.end < spell.begin) reader.fail(layout.end, "this spell ends before it begins. Mend or remove it.");
+                if (spell.end < spell.begin)
+                    reader.fail(layout.end, "this spell ends before it begins. Mend or remove it.");
             } else {
                 spell.begin = spell.end = times_.code(reader, layout.begin);
             }
@@ -90,7 +91,8 @@ public:
 
     std::vector<SequenceRows> finish() {
         if (spells_.empty())
-            throw InputError("{} has a header and no rows. Give rows for each patient.", input_.table.files.front().string());
+            throw InputError("{} has a header and no rows. Give rows for each patient.",
+                             input_.table.files.front().string());
         shared_.periods = number_periods();
         const std::vector<std::uint32_t> order = by_patient();
         std::vector<SequenceRows> channels(coders_.size(), shared_);
@@ -111,7 +113,8 @@ private:
     std::uint32_t patient_of(TableReader& reader, const Layout& layout) {
         id_.clear();
         for (const std::size_t column : layout.ids) {
-            if (reader.cells()[column].empty()) reader.fail(column, "this row has no id. Give every row its patient's id.");
+            if (reader.cells()[column].empty())
+                reader.fail(column, "this row has no id. Give every row its patient's id.");
             (id_ += id_.empty() ? "" : "|") += reader.cells()[column];
         }
         const bool again = !spells_.empty() && id_ == shared_.ids[spells_.back().patient];
@@ -142,7 +145,9 @@ private:
             spell.begin -= start(spell);
             last = std::max(last, spell.end -= start(spell));
             if (static_cast<std::size_t>(last) >= max_periods)
-                fail(spell, fmt::format("this spell ends past the limit of {} periods. Use longer periods, or --align patient.", max_periods));
+                fail(spell, fmt::format(
+                                "this spell ends past the limit of {} periods. Use longer periods, or --align patient.",
+                                max_periods));
         }
         if (input_.format == SequenceFormat::long_table && !own_start) return std::move(periods.names);
         std::vector<std::string> names;
@@ -168,18 +173,22 @@ private:
             codes.resize(std::max<std::size_t>(codes.size(), spell.end + 1), StateCoder::gap);
             for (std::int32_t t = spell.begin; t <= spell.end; ++t) {
                 if (codes[t] != StateCoder::gap && codes[t] != code && to.states[codes[t]] != to.states[code]) {
-                    fail(spell, "an earlier row gives this patient another state in the same period (a spell includes its "
-                                "end). Keep one state for each period, or give each channel a column in --state.");
+                    fail(spell,
+                         "an earlier row gives this patient another state in the same period (a spell includes its "
+                         "end). Keep one state for each period, or give each channel a column in --state.");
                 }
                 codes[t] = code;
             }
         }
         if (codes.empty() && coders_.size() == 1)
-            fail(spells_[rows.front()], "this patient has no state in any period. Remove the rows, or give a state such as \"none\".");
+            fail(spells_[rows.front()],
+                 "this patient has no state in any period. Remove the rows, or give a state such as \"none\".");
         if (std::ranges::count(codes, StateCoder::gap) > 0) {
-            const auto missing = static_cast<std::size_t>(std::ranges::find(to.states, missing_state) - to.states.begin());
+            const auto missing =
+                static_cast<std::size_t>(std::ranges::find(to.states, missing_state) - to.states.begin());
             if (missing == max_states)
-                fail(spells_[rows.front()], "this patient's gaps need one state more than the limit. Merge two states.");
+                fail(spells_[rows.front()],
+                     "this patient's gaps need one state more than the limit. Merge two states.");
             if (missing == to.states.size()) to.states.emplace_back(missing_state);
             std::ranges::replace(codes, StateCoder::gap, static_cast<int>(missing));
         }

@@ -13,7 +13,8 @@ namespace pathmine {
 namespace {
 
 bool is_numeral(std::string_view cell) {
-    return !cell.empty() && cell.find_first_not_of("0123456789.,", cell.starts_with('-') ? 1 : 0) == std::string_view::npos &&
+    return !cell.empty() &&
+           cell.find_first_not_of("0123456789.,", cell.starts_with('-') ? 1 : 0) == std::string_view::npos &&
            std::ranges::count(cell, '.') < 2;
 }
 
@@ -23,8 +24,10 @@ std::int32_t TimeCoder::code(TableReader& reader, std::size_t column) {
     const std::string_view cell = reader.cells()[column];
     if (const auto found = by_cell_.find(cell); found != by_cell_.end()) return found->second;
     if (values_.size() == max_periods) {
-        reader.fail(column, fmt::format("there are more than {} different times, the limit. Give each row's period, such "
-                                        "as its week; a study file builds periods from dated records.", max_periods));
+        reader.fail(column,
+                    fmt::format("there are more than {} different times, the limit. Give each row's period, such "
+                                "as its week; a study file builds periods from dated records.",
+                                max_periods));
     }
     values_.push_back(value_of(reader, column));
     return by_cell_[std::string(cell)] = static_cast<std::int32_t>(values_.size() - 1);
@@ -47,8 +50,9 @@ double TimeCoder::value_of(TableReader& reader, std::size_t column) {
         kind = "label " + lower_case(stem);
     }
     if (!value || kind != kind_.value_or(kind)) {
-        reader.fail(column, "times must all be numbers, dates, or one word with a number, such as week12. Mend this "
-                            "cell, or name the column of the times with --time.");
+        reader.fail(column,
+                    "times must all be numbers, dates, or one word with a number, such as week12. Mend this "
+                    "cell, or name the column of the times with --time.");
     }
     kind_ = kind;
     return *value;
@@ -72,8 +76,9 @@ std::int32_t read_period_number(TableReader& reader, std::size_t column) {
     // Larger numbers are dates such as 201512, between which some numbers are no period.
     const double number = is_numeral(reader.cells()[column]) ? reader.number(column).value_or(NAN) : NAN;
     if (!(std::abs(number) < 100'000) || number != std::floor(number)) {
-        reader.fail(column, "a spell begins and ends at the whole number of a period, below 100,000. Number the periods, "
-                            "or name other columns with --begin and --end; a study file builds periods from dated records.");
+        reader.fail(column,
+                    "a spell begins and ends at the whole number of a period, below 100,000. Number the periods, "
+                    "or name other columns with --begin and --end; a study file builds periods from dated records.");
     }
     return static_cast<std::int32_t>(number);
 }

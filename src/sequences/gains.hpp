@@ -44,7 +44,7 @@ private:
     void choose_scale();
 
     EditCosts costs_;
-    std::vector<double> indels_;   ///< By token.
+    std::vector<double> indels_;  ///< By token.
     std::vector<Distance> whole_indels_;
     std::vector<Distance> table_;  ///< Every row; empty if there are too many.
 };

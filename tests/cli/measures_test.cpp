@@ -40,15 +40,21 @@ protected:
 
 TEST_F(MeasureCommands, LongAndSpellTablesEqualTheWideOne) {
     const auto wide = described({"id,8,9,10,11\n007,A,A,B,B\n7,,B,,A\nx,C,C,,\n"});
-    EXPECT_EQ(described({"id,t,s\n007,11,B\n7,9,B\n007,9,A\nx,8,C\n007,10,B\n", "id,t,s\n7,11,A\nx,9,C\n007,8,A\nx,9,C\nx,11,NA\n"}, as_long), wide);
-    EXPECT_EQ(described({"id,from,to,s\n007,10,11,B\n7,11,11,A\nx,8,9,C\n007,8,9,A\n7,9,9,B\nx,9,9,C\n"}, as_spells), wide);
+    EXPECT_EQ(described({"id,t,s\n007,11,B\n7,9,B\n007,9,A\nx,8,C\n007,10,B\n",
+                         "id,t,s\n7,11,A\nx,9,C\n007,8,A\nx,9,C\nx,11,NA\n"},
+                        as_long),
+              wide);
+    EXPECT_EQ(described({"id,from,to,s\n007,10,11,B\n7,11,11,A\nx,8,9,C\n007,8,9,A\n7,9,9,B\nx,9,9,C\n"}, as_spells),
+              wide);
     EXPECT_EQ(described({"s,to,age,who,from\nB,11,1,007,10\nA,11,1,7,11\nC,9,1,x,8\nA,9,1,007,8\nB,9,1,7,9\n"},
-                        {"--format", "spell", "--id", "who", "--begin", "from", "--end", "to", "--state", "s"}), wide);
+                        {"--format", "spell", "--id", "who", "--begin", "from", "--end", "to", "--state", "s"}),
+              wide);
 }
 
 TEST_F(MeasureCommands, TimesGoByValue) {
     EXPECT_EQ(described({"id,t,s\n1,w10,B\n1,w9,A\n"}, as_long), described({"id,w9,w10\n1,A,B\n"}));
-    EXPECT_EQ(described({"id,t,s\n1,15JAN2021,B\n1,31DEC2020,A\n"}, as_long), described({"id,31DEC2020,15JAN2021\n1,A,B\n"}));
+    EXPECT_EQ(described({"id,t,s\n1,15JAN2021,B\n1,31DEC2020,A\n"}, as_long),
+              described({"id,31DEC2020,15JAN2021\n1,A,B\n"}));
     EXPECT_EQ(described({"id,a,b,s\n1,5,6,A\n2,40,40,B\n2,41,42,A\n"}, {"--format", "spell", "--align", "patient"}),
               described({"id,1,2,3\n1,A,A,\n2,B,A,A\n"}));
 }
@@ -58,7 +64,8 @@ TEST_F(MeasureCommands, ChannelsAreJoinedByIdOrComeAsColumns) {
     const auto combined = described({"id,1,2\na,on/in,on/out\nb,off/out,on/out\nc,off/in,missing/in\n"});
     EXPECT_EQ(described(files, {"--channels"}), combined);
     EXPECT_EQ(described({"id,t,x,y\na,1,on,in\na,2,on,out\nb,1,off,out\nb,2,on,out\nc,1,off,in\nc,2,,in\n"},
-                        {"--format", "long", "--state", "x,y"}), combined);
+                        {"--format", "long", "--state", "x,y"}),
+              combined);
     EXPECT_THAT(distances(files, {"--channels", "--metric", "hamming", "--cweight", "1,10"}), ElementsAre(11, 12, 21));
 }
 
@@ -91,11 +98,14 @@ TEST_F(MeasureCommands, DistancesDoNotDependOnRanksOrThreads) {
     std::string table = "id,1,2,3,4,5,6,7,8,9\n";
     for (int row = 0; row < 300; ++row) {
         table += std::to_string(row);
-        for (int t = 0, length = 9 - row % 3; t < 9; ++t) table += t < length ? "," + std::to_string(random.below(3)) : ",";
+        for (int t = 0, length = 9 - row % 3; t < 9; ++t)
+            table += t < length ? "," + std::to_string(random.below(3)) : ",";
         table += '\n';
     }
     for (const char* metric : {"omspell", "twed", "rlcp", "chi2", "svrspell", "observed"}) {
-        EXPECT_EQ(distances({table}, {"--metric", metric, "--threads", "1"}), distances({table}, {"--metric", metric}, 2)) << metric;
+        EXPECT_EQ(distances({table}, {"--metric", metric, "--threads", "1"}),
+                  distances({table}, {"--metric", metric}, 2))
+            << metric;
     }
 }
 
