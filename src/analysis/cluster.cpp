@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/representative_report.hpp"
+#include "analysis/typology_checks.hpp"
 #include "analysis/typology_report.hpp"
 #include "pathmine/analysis/describe.hpp"
 #include "pathmine/core/errors.hpp"
@@ -13,7 +15,7 @@ namespace {
 
 constexpr double most_clusters = 1000;
 
-TypologyOptions typology_options(const Sequences& sequences, const ClusterSettings& settings) {
+TypologyOptions typology_options(const Sequences& sequences, const ClusterSettings& settings, std::uint64_t seed) {
     const std::size_t distinct = sequences.distinct.size();
     if (sequences.patients() == 1)
         throw InputError("there is one patient only. Clustering needs at least two; `describe` works on one.");
@@ -25,9 +27,15 @@ TypologyOptions typology_options(const Sequences& sequences, const ClusterSettin
         throw InputError("--k asks for {} clusters, but there are only {} distinct sequences. Lower --k.",
                          settings.k.least, distinct);
     }
-    return {.method = settings.method,
+    if (settings.null_cohorts > 0 && settings.null_cohorts < 19)
+        throw InputError("with fewer than 19 null cohorts, p can never reach 0.05. Raise --null-cohorts.");
+    const bool pam = settings.method == ClusterMethod::pam;
+    return {.method = pam ? Linkage::ward : static_cast<Linkage>(settings.method),
             .least_k = settings.k.least,
-            .most_k = std::min<std::size_t>(settings.k.most, distinct)};
+            .most_k = std::min<std::size_t>(settings.k.most, distinct),
+            .pam_starts = pam ? settings.starts : 0,
+            .seed = seed,
+            .all_indices = settings.all_indices};
 }
 
 std::string method_sentence(const Sequences& sequences, const TypologyOptions& options) {
@@ -36,14 +44,45 @@ std::string method_sentence(const Sequences& sequences, const TypologyOptions& o
                                   "complete linkage", "single linkage"};
     const std::string choice =
         options.least_k == options.most_k
-            ? fmt::format("The tree was cut into {} clusters, a number set in advance.", options.most_k)
+            ? fmt::format("The number of clusters, {}, was set in advance.", options.most_k)
             : fmt::format("The number of clusters, from {} to {}, was chosen by the highest mean silhouette width.",
                           options.least_k, options.most_k);
+    std::string method = fmt::format("hierarchically by {}", names.at(static_cast<std::size_t>(options.method)));
+    if (options.pam_starts > 0) {
+        const std::string starts = options.pam_starts == 1
+                                       ? "starting from Ward's clusters"
+                                       : fmt::format("the best of {} starts: Ward's clusters, BUILD and {} at random",
+                                                     options.pam_starts, options.pam_starts - 2);
+        method = fmt::format("by partitioning around medoids (FasterPAM; {})", starts);
+    }
     return fmt::format(
-        "All patients were clustered hierarchically by {}, without sampling{}; ties were broken by the dictionary "
-        "order of the sequences. {}",
-        names.at(static_cast<std::size_t>(options.method)),
-        sequences.weights.empty() ? "" : " and with their case weights", choice);
+        "All patients were clustered {}, without sampling{}; ties were broken by the dictionary order of the "
+        "sequences. {}",
+        method, sequences.weights.empty() ? "" : " and with their case weights", choice);
+}
+
+/// The time of the requested extras, given that of one typology.
+double extra_seconds(const ClusterSettings& settings, Tiles& tiles, double typology_seconds) {
+    // A bootstrap sample holds 63% of the patients, and so 40% of the pairs.
+    const double typologies =
+        0.4 * static_cast<double>(settings.bootstrap) + static_cast<double>(settings.null_cohorts);
+    if (settings.representatives == Representation::none) return typologies * typology_seconds;
+    const double pairs =
+        static_cast<double>(pair_count(tiles.size())) / static_cast<double>(tiles.executor().workers());
+    return typologies * typology_seconds + 2 * pairs * (tiles.seconds_per_pair() + 0.5e-9);
+}
+
+Results check_typology(const Sequences& sequences, const Dissimilarity& distances, const Typology& typology,
+                       const TypologyOptions& options, const ClusterSettings& settings, bool sampling,
+                       Context& context) {
+    if (settings.bootstrap + settings.null_cohorts == 0) return {};
+    const Cases cases = make_cases(sequences.leaf, sequences.weights, sampling);
+    Results results;
+    if (settings.bootstrap > 0)
+        results.append(check_by_bootstrap(distances, cases, typology, options, settings.bootstrap, context.executor));
+    if (settings.null_cohorts > 0)
+        results.append(check_against_null(sequences, cases, typology, options, settings, context));
+    return results;
 }
 
 /// What the tables and plots take once the tiles are gone.
@@ -55,10 +94,20 @@ std::uint64_t report_bytes(const Sequences& sequences) {
 
 void declare(Settings& settings, ClusterSettings& cluster) {
     declare(settings, cluster.measure);
-    settings.add_choice("method", cluster.method, {"ward", "ward.d", "average", "complete", "single"},
-                        "Linkage; ward is R's ward.D2");
+    settings.add_choice("method", cluster.method, {"ward", "ward.d", "average", "complete", "single", "pam"},
+                        "A linkage (ward is R's ward.D2), or pam for k-medoids");
     add_range(settings, "k", cluster.k, "Number of clusters, or a range to search for the best silhouette",
               {1, most_clusters});
+    settings.add("starts", cluster.starts, "Starts of pam: Ward's clusters, BUILD, then random ones", {1, 1000});
+    settings.add("all-indices", cluster.all_indices, "Add the quality indices that need another sweep");
+    settings.add_choice("representatives", cluster.representatives, {"density", "frequency", "centrality", "none"},
+                        "Find representative sequences; alone, it means density");
+    settings.last().implied = "density";
+    settings.add("radius", cluster.radius, "Of a representative, as a share of the largest distance", {0, 1});
+    settings.add("coverage", cluster.coverage, "Share of a cluster that its representatives should cover", {0.001, 1});
+    settings.add("bootstrap", cluster.bootstrap, "Resamples for each cluster's stability, such as 100", {0, 1e5});
+    settings.add("null-cohorts", cluster.null_cohorts,
+                 "Cohorts with no types to compare the silhouette with, such as 99", {0, 1e5});
 }
 
 void declare(Settings& settings, ClusterCommandSettings& command) {
@@ -69,25 +118,40 @@ void declare(Settings& settings, ClusterCommandSettings& command) {
 ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettings& settings, bool sampling_weights,
                                  Context& context) {
     Executor& executor = context.executor;
-    const TypologyOptions options = typology_options(sequences, settings);
+    const TypologyOptions options = typology_options(sequences, settings, context.run.seed);
+    if (settings.bootstrap + settings.null_cohorts > 0) {
+        executor.require_memory(count_cases(sequences.leaf, sequences.weights, sampling_weights) *
+                                (100 + 2 * sequences.periods.size()));
+    }
     const Measure measure = prepare_measure(sequences, settings.measure, context);
     Weights weights = pool_weights(sequences.leaf, sequences.weights, sequences.distinct.size());
     weights.sampling = sampling_weights;
 
     Typology typology;
+    Results representatives;
     {
         Tiles tiles(*measure.distances, executor);
         const LinkageCost cost = estimate_typology(tiles, weights, options);
         executor.require_memory(std::max(cost.least_bytes, report_bytes(sequences)));
         if (context.run.dry_run) {
-            const double seconds = cost.seconds + 0.1 + 5e-6 * static_cast<double>(sequences.patients());
+            const double seconds = cost.seconds + extra_seconds(settings, tiles, cost.seconds) + 0.1 +
+                                   5e-6 * static_cast<double>(sequences.patients());
             return {dry_run_results({seconds, std::max(cost.bytes, report_bytes(sequences))}, context), {}};
         }
         typology = find_typology(tiles, weights, options);
+        if (settings.representatives != Representation::none) {
+            representatives = represent_groups(
+                sequences, cluster_groups(sequences, typology), tiles, weights,
+                {static_cast<Criterion>(settings.representatives), settings.radius, settings.coverage});
+        }
     }
+    Results checks =
+        check_typology(sequences, *measure.distances, typology, options, settings, sampling_weights, context);
     const Phase phase = executor.phase("summarise clusters");
     Results results = executor.is_coordinator() ? report_typology(sequences, typology) : Results{};
     results.methods = {measure.sentence, method_sentence(sequences, options)};
+    results.append(std::move(representatives));
+    results.append(std::move(checks));
     return {std::move(results), std::move(typology.cluster_of)};
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "analysis/stripes.hpp"
 #include "pathmine/sequences/indicators.hpp"
@@ -21,32 +24,49 @@ Table share_table(std::string name, std::vector<Column> columns, const std::stri
     return {std::move(name), std::move(columns)};
 }
 
+void add_shares(Table& table, const Sequences& sequences, const std::string& group, const StateTable& weights) {
+    for (std::size_t t = 0; t < weights.rows() && weights.total(t) > 0; ++t) {
+        const double total = weights.total(t);
+        for (std::size_t s = 0; s < weights.states; ++s)
+            add_row(table, group, sequences.periods[t], sequences.states[s], weights[t][s] / total, weights[t][s],
+                    total);
+    }
+}
+
+/// Of one period's states, as a share of the most that the alphabet allows.
+double period_entropy(std::span<const double> weights, double total) {
+    double entropy = 0;
+    for (const double weight : weights) entropy -= weight > 0 ? weight / total * std::log(weight / total) : 0;
+    return weights.size() > 1 ? entropy / std::log(static_cast<double>(weights.size())) : 0;
+}
+
 void add_summary_tables(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& suffix,
                         Results& results) {
     const Column period{"period", Role::other, Texts{}};
     const Column state{"state", Role::label, Texts{}};
     Table distribution = share_table("distribution" + suffix, {period, state}, "share");
     Table modal = share_table("modal" + suffix, {period, state}, "share");
+    Table entropy{"entropy" + suffix,
+                  {{"group", Role::other, Texts{}},
+                   period,
+                   {"entropy", Role::derived, Reals{}},
+                   {"total", Role::count, Reals{}}}};
     Table mean_times = share_table("mean_times" + suffix, {state}, "mean");
     Table frequent = share_table("frequent" + suffix,
                                  {{"rank", Role::other, Integers{}}, {"sequence", Role::label, Texts{}}}, "share");
     for (const auto& [group, members] : groups) {
         const StateTable weights = state_distribution(sequences, members);
         const double everyone = group_weight(sequences, members);
+        add_shares(distribution, sequences, group, weights);
         std::vector<double> times(weights.states);
         for (std::size_t t = 0; t < weights.rows(); ++t) {
             const std::optional<State> mode = weights.mode(t);
             if (!mode) break;
             const double total = weights.total(t);
-            const auto add = [&, &name = group](Table& table, std::size_t s) {
-                add_row(table, name, sequences.periods[t], sequences.states[s], weights[t][s] / total, weights[t][s],
-                        total);
-            };
-            add(modal, *mode);
-            for (std::size_t s = 0; s < weights.states; ++s) {
-                add(distribution, s);
-                times[s] += weights[t][s];
-            }
+            const double most = weights[t][*mode];
+            add_row(modal, group, sequences.periods[t], sequences.states[*mode], most / total, most, total);
+            add_row(entropy, group, sequences.periods[t], period_entropy(weights[t], total), total);
+            for (std::size_t s = 0; s < weights.states; ++s) times[s] += weights[t][s];
         }
         for (std::size_t s = 0; s < times.size(); ++s)
             add_row(mean_times, group, sequences.states[s], times[s] / everyone, times[s], everyone);
@@ -56,7 +76,8 @@ void add_summary_tables(const Sequences& sequences, std::span<const SequenceGrou
             add_row(frequent, group, ++rank, spell_text(sequences, member), weight / everyone, weight, everyone);
         }
     }
-    for (Table* table : {&distribution, &modal, &mean_times, &frequent}) results.tables.push_back(std::move(*table));
+    for (Table* table : {&distribution, &modal, &entropy, &mean_times, &frequent})
+        results.tables.push_back(std::move(*table));
 }
 
 }  // namespace
@@ -73,6 +94,45 @@ std::string spell_text(const Sequences& sequences, std::uint32_t member) {
     return text;
 }
 
+Chart state_chart(const Sequences& sequences, const std::string& name, Mark mark, const std::string& y,
+                  std::size_t groups) {
+    return {.name = name,
+            .title = {},
+            .mark = mark,
+            .table = name,
+            .x = "period",
+            .y = y,
+            .colour = "state",
+            .panel = groups > 1 ? "group" : "",
+            .x_title = "Period",
+            .colour_title = "State",
+            .levels = sequences.states,
+            .percent_y = y == "share"};
+}
+
+Chart add_distribution(const Sequences& sequences, std::span<const PatientGroup> groups, const std::string& name,
+                       const std::string& title, Results& results) {
+    Table table = share_table(name, {{"period", Role::other, Texts{}}, {"state", Role::label, Texts{}}}, "share");
+    table.columns.front().role = Role::label;
+    for (const PatientGroup& group : groups) {
+        // Sorted, so that the sums do not depend on the order of the rows.
+        std::vector<std::pair<std::uint32_t, double>> members;
+        for (const std::uint32_t row : group.rows)
+            members.emplace_back(sequences.leaf[row], sequences.weights.empty() ? 1 : sequences.weights[row]);
+        std::ranges::sort(members);
+        StateTable weights(sequences.periods.size(), sequences.states.size());
+        for (const auto& [leaf, weight] : members) {
+            for (std::size_t t = 0; const State state : sequences.distinct[leaf]) weights[t++][state] += weight;
+        }
+        add_shares(table, sequences, group.name, weights);
+    }
+    results.tables.push_back(std::move(table));
+    Chart chart = state_chart(sequences, name, Mark::bar, "share", groups.size());
+    chart.title = title;
+    chart.y_title = "Share of patients";
+    return chart;
+}
+
 void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& title,
                          const std::string& suffix, Results& results) {
     add_summary_tables(sequences, groups, suffix, results);
@@ -82,20 +142,11 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
 
     const auto chart = [&](const std::string& name, Mark mark, const std::string& y, const std::string& y_title,
                            const std::string& heading, const std::string& caption) {
-        return Chart{.name = name + suffix,
-                     .title = heading,
-                     .caption = caption,
-                     .mark = mark,
-                     .table = name + suffix,
-                     .x = "period",
-                     .y = y,
-                     .colour = "state",
-                     .panel = groups.size() > 1 ? "group" : "",
-                     .x_title = "Period",
-                     .y_title = y_title,
-                     .colour_title = "State",
-                     .levels = sequences.states,
-                     .percent_y = y == "share"};
+        Chart made = state_chart(sequences, name + suffix, mark, y, groups.size());
+        made.title = heading;
+        made.caption = caption;
+        made.y_title = y_title;
+        return made;
     };
     Chart index = chart("index", Mark::stripes, "stripe", sequences.weights.empty() ? "Patients" : "Weighted patients",
                         "Index plot",
@@ -107,6 +158,11 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
     Chart frequency = chart("frequency", Mark::stripes, "stripe", "Share of patients", "Most frequent sequences", "");
     patients.label = frequency.label = "label";
     Chart mean_times = chart("mean_times", Mark::bar, "mean", "Periods", "Mean time in each state", "");
+    Chart entropy = chart("entropy", Mark::line, "entropy", "Entropy", "Entropy of the states in each period",
+                          "0 when all patients are in one state, and 1 when they are spread evenly over all.");
+    entropy.colour = std::exchange(entropy.panel, "");
+    entropy.colour_title = "";
+    entropy.levels = {};
     mean_times.x = "state";
     mean_times.x_title = "State";
     results.sections.push_back({title,
@@ -115,7 +171,7 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
                                  index, patients, frequency,
                                  chart("modal", Mark::bar, "share", "Share of patients", "Modal state",
                                        "The commonest state of each period, and the share of patients in it."),
-                                 mean_times}});
+                                 entropy, mean_times}});
 }
 
 void add_transitions(const Sequences& sequences, Results& results) {

@@ -16,11 +16,27 @@ struct SequenceGroup {
     std::vector<std::uint32_t> members;
 };
 
+/// Patients who share a panel, by their rows.
+struct PatientGroup {
+    std::string name;
+    std::vector<std::uint32_t> rows;
+};
+
+inline constexpr std::size_t most_panels = 24;
+
+/// A chart of the table `name`, by period and coloured by state, with a panel for each of several groups.
+[[nodiscard]] Chart state_chart(const Sequences& sequences, const std::string& name, Mark mark, const std::string& y,
+                                std::size_t groups);
+
+/// Adds the table `name` with each group's state distribution, and returns its chart.
+[[nodiscard]] Chart add_distribution(const Sequences& sequences, std::span<const PatientGroup> groups,
+                                     const std::string& name, const std::string& title, Results& results);
+
 /// Where a sequence lies in the alphabet on average. For levels of treatment, that is its intensity.
 [[nodiscard]] double mean_state(Sequence sequence);
 
-/// Adds a section with the index, distribution, frequency, modal and mean-time plots, and their tables, whose names end
-/// in `suffix`.
+/// Adds a section with the index, distribution, frequency, modal, entropy and mean-time plots, and their tables, whose
+/// names end in `suffix`.
 void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& title,
                          const std::string& suffix, Results& results);
 

@@ -9,41 +9,6 @@
 namespace pathmine {
 namespace {
 
-class Stripes {
-public:
-    explicit Stripes(const Sequences& sequences) : sequences_(sequences) {}
-
-    void add(const std::string& group, Sequence sequence, double size, const std::string& label = {}) {
-        for (std::size_t t = 0; t < sequence.size(); ++t) {
-            groups_.push_back(group);
-            stripes_.push_back(count_);
-            periods_.push_back(sequences_.periods[t]);
-            states_.push_back(sequences_.states[sequence[t]]);
-            sizes_.push_back(size);
-            labels_.push_back(t == 0 ? label : "");
-        }
-        ++count_;
-    }
-
-    Table table(std::string name) && {
-        Table result{.name = std::move(name), .saved = false};
-        result.columns.push_back({"group", Role::other, std::move(groups_)});
-        result.columns.push_back({"stripe", Role::other, std::move(stripes_)});
-        result.columns.push_back({"period", Role::other, std::move(periods_)});
-        result.columns.push_back({"state", Role::patient, std::move(states_)});
-        result.columns.push_back({"size", Role::count, std::move(sizes_)});
-        result.columns.push_back({"label", Role::patient, std::move(labels_)});
-        return result;
-    }
-
-private:
-    const Sequences& sequences_;
-    std::int64_t count_ = 0;
-    Texts groups_, periods_, states_, labels_;
-    Integers stripes_;
-    Reals sizes_;
-};
-
 /// The commonest state of each period, for as long as half of the members last.
 std::vector<State> modal_sequence(const Sequences& sequences, std::span<const std::uint32_t> members) {
     const StateTable distribution = state_distribution(sequences, members);
@@ -55,6 +20,29 @@ std::vector<State> modal_sequence(const Sequences& sequences, std::span<const st
 }
 
 }  // namespace
+
+void Stripes::add(const std::string& group, Sequence sequence, double size, const std::string& label) {
+    for (std::size_t t = 0; t < sequence.size(); ++t) {
+        groups_.push_back(group);
+        stripes_.push_back(count_);
+        periods_.push_back(sequences_.periods[t]);
+        states_.push_back(sequences_.states[sequence[t]]);
+        sizes_.push_back(size);
+        labels_.push_back(t == 0 ? label : "");
+    }
+    ++count_;
+}
+
+Table Stripes::table(std::string name) && {
+    Table result{.name = std::move(name), .saved = false};
+    result.columns.push_back({"group", Role::other, std::move(groups_)});
+    result.columns.push_back({"stripe", Role::other, std::move(stripes_)});
+    result.columns.push_back({"period", Role::other, std::move(periods_)});
+    result.columns.push_back({"state", Role::patient, std::move(states_)});
+    result.columns.push_back({"size", Role::count, std::move(sizes_)});
+    result.columns.push_back({"label", Role::patient, std::move(labels_)});
+    return result;
+}
 
 double group_weight(const Sequences& sequences, std::span<const std::uint32_t> members) {
     double total = 0;

@@ -9,6 +9,21 @@
 // Tables for index plots, with the columns group, stripe, period, state, size and label.
 namespace pathmine {
 
+class Stripes {
+public:
+    explicit Stripes(const Sequences& sequences) : sequences_(sequences) {}
+
+    void add(const std::string& group, Sequence sequence, double size, const std::string& label = {});
+    [[nodiscard]] Table table(std::string name) &&;
+
+private:
+    const Sequences& sequences_;
+    std::int64_t count_ = 0;
+    Texts groups_, periods_, states_, labels_;
+    Integers stripes_;
+    Reals sizes_;
+};
+
 /// Everyone. Past the rows that a picture can show, neighbours are pooled into stripes of their commonest states.
 [[nodiscard]] Table pooled_stripes(const Sequences& sequences, std::span<const SequenceGroup> groups, std::string name);
 

@@ -12,8 +12,6 @@
 namespace pathmine {
 namespace {
 
-constexpr std::size_t most_panels = 24;
-
 std::string cluster_name(std::size_t cluster) {
     return fmt::format("Cluster {}", cluster + 1);
 }
@@ -92,20 +90,31 @@ void add_dendrogram(const Sequences& sequences, const Typology& typology, Result
     section.items.emplace_back(std::move(chart));
 }
 
+void add_indices(std::span<const PairIndices> all, Table& quality) {
+    Table more{"indices"};
+    for (const char* name : {"pbc", "hg", "hgsd", "hc", "chsq", "r2sq"})
+        more.columns.push_back({name, Role::other, Reals{}});
+    for (const PairIndices& own : all) add_row(more, own.pbc, own.hg, own.hgsd, own.hc, own.chsq, own.r2sq);
+    quality.columns.insert(quality.columns.end(), more.columns.begin(), more.columns.end());
+}
+
 void add_quality(const Typology& typology, Results& results, Section& section) {
     Table quality{"quality",
                   {{"k", Role::other, Integers{}},
                    {"asw", Role::other, Reals{}},
                    {"r2", Role::other, Reals{}},
-                   {"ch", Role::other, Reals{}}}};
+                   {"ch", Role::other, Reals{}},
+                   {"asww", Role::other, Reals{}},
+                   {"total_distance", Role::other, Reals{}}}};
     Table curve{"quality_curve",
                 {{"k", Role::other, Integers{}}, {"index", Role::other, Texts{}}, {"value", Role::other, Reals{}}},
                 false};
     for (const CutQuality& cut : typology.cuts) {
-        add_row(quality, cut.k, cut.asw, cut.r2, cut.ch);
+        add_row(quality, cut.k, cut.asw, cut.r2, cut.ch, cut.asww, cut.total_distance);
         add_row(curve, cut.k, std::string("Mean silhouette width"), cut.asw);
         add_row(curve, cut.k, std::string("Share of discrepancy explained (R²)"), cut.r2);
     }
+    if (!typology.indices.empty()) add_indices(typology.indices, quality);
     results.tables.push_back(std::move(quality));
     results.tables.push_back(std::move(curve));
     if (typology.cuts.size() > 1) {
@@ -120,9 +129,15 @@ void add_quality(const Typology& typology, Results& results, Section& section) {
                                          .y_title = "Quality",
                                          .rule_x = static_cast<double>(typology.k)});
     }
-    section.items.emplace_back(TableView{
-        "quality", "Quality of each cut",
-        "asw: mean silhouette width; r2: share of the discrepancy explained; ch: Calinski-Harabasz pseudo-F."});
+    std::string caption =
+        "asw: mean silhouette width; r2: share of the discrepancy explained; ch: Calinski-Harabasz pseudo-F; asww: "
+        "asw for sampling weights; total_distance: to the medoids.";
+    if (!typology.indices.empty()) {
+        caption +=
+            " pbc: point-biserial correlation; hg: Hubert's gamma; hgsd: Somers' D; hc: Hubert's C, where lower is "
+            "better; chsq, r2sq: on squared distances.";
+    }
+    section.items.emplace_back(TableView{"quality", "Quality of each number of clusters", caption});
 }
 
 // The bands of Kaufman and Rousseeuw, with a margin: 0.26 is no better than 0.25.
@@ -160,7 +175,9 @@ void add_patient_tables(const Sequences& sequences, const Typology& typology, Re
     const std::vector<const std::string*> ids = least_ids(sequences);
     for (const Item medoid : typology.quality.medoids)
         add_row(medoids, medoids.rows() + 1, *ids[medoid], spell_text(sequences, medoid));
-    for (Table* table : {&clusters, &tree, &medoids}) results.tables.push_back(std::move(*table));
+    results.tables.push_back(std::move(clusters));
+    if (typology.follows_tree) results.tables.push_back(std::move(tree));
+    results.tables.push_back(std::move(medoids));
 }
 
 Table size_table(const Sequences& sequences, const Typology& typology, std::span<const SequenceGroup> groups) {
@@ -186,13 +203,17 @@ Table size_table(const Sequences& sequences, const Typology& typology, std::span
 
 }  // namespace
 
-Results report_typology(const Sequences& sequences, const Typology& typology) {
+std::vector<SequenceGroup> cluster_groups(const Sequences& sequences, const Typology& typology) {
     std::vector<SequenceGroup> groups;
     for (std::size_t c = 0; c < typology.k; ++c) groups.push_back({cluster_name(c), {}});
     for (const std::uint32_t leaf : leaves_in_order(sequences, typology.tree, sequences.distinct.size())) {
         groups[typology.cluster_of[leaf]].members.push_back(leaf);
     }
+    return groups;
+}
 
+Results report_typology(const Sequences& sequences, const Typology& typology) {
+    const std::vector<SequenceGroup> groups = cluster_groups(sequences, typology);
     Results results{.title = "Clusters of state sequences"};
     add_patient_tables(sequences, typology, results);
     results.tables.push_back(size_table(sequences, typology, groups));
@@ -209,7 +230,7 @@ Results report_typology(const Sequences& sequences, const Typology& typology) {
                    {"cluster", "patients", "share", "asw"}},
          TableView{"medoids", "Most central patient of each cluster",
                    "A sequence is given as its states, each with its number of periods."}}};
-    add_dendrogram(sequences, typology, results, section);
+    if (typology.follows_tree) add_dendrogram(sequences, typology, results, section);
     add_quality(typology, results, section);
     results.sections.push_back(std::move(section));
     const std::string title = groups.size() > most_panels

@@ -4,6 +4,7 @@
 #include <limits>
 #include <mutex>
 
+#include "cluster/products.hpp"
 #include "cluster/tile_kernels.hpp"
 
 namespace pathmine {
@@ -16,18 +17,24 @@ struct ClusterTotals {
     std::uint64_t least_sum = std::numeric_limits<std::uint64_t>::max();
 };
 
-double silhouette(std::span<const std::uint64_t> sums, std::span<const ClusterTotals> clusters, std::size_t own,
-                  const Weights& weights) {
+double silhouette(double inside, double outside) {
+    return inside == outside ? 0 : (outside - inside) / std::max(inside, outside);
+}
+
+/// The width that the weights call for, and the one that counts the patient in its own cluster.
+std::pair<double, double> silhouettes(std::span<const std::uint64_t> sums, std::span<const ClusterTotals> clusters,
+                                      std::size_t own, const Weights& weights) {
     // A frequency weight counts patients, one of whom is this one.
-    const double others = static_cast<double>(clusters[own].units) - (weights.sampling ? 0 : 1 / weights.unit);
-    if (clusters.size() == 1 || others <= 1e-6 || (weights.sampling && clusters[own].rows == 1)) return 0;
-    const double inside = static_cast<double>(sums[own]) / others;
+    const auto units = static_cast<double>(clusters[own].units);
+    const double others = units - (weights.sampling ? 0 : 1 / weights.unit);
+    if (clusters.size() == 1 || others <= 1e-6 || (weights.sampling && clusters[own].rows == 1)) return {0, 0};
     double outside = std::numeric_limits<double>::infinity();
     for (std::size_t c = 0; c < clusters.size(); ++c) {
         if (c != own)
             outside = std::min(outside, static_cast<double>(sums[c]) / static_cast<double>(clusters[c].units));
     }
-    return inside == outside ? 0 : (outside - inside) / std::max(inside, outside);
+    const auto inside = static_cast<double>(sums[own]);
+    return {silhouette(inside / others, outside), silhouette(inside / units, outside)};
 }
 
 }  // namespace
@@ -52,11 +59,7 @@ GroupSums sum_by_group(Tiles& tiles, const Weights& weights, Labels group_of) {
         transpose_tile(tile, mirrors[thread]);
         add_rows(mirrors[thread], place.first_column, place.first_row);
     });
-    // In parts, because MPI takes a buffer as large as the message.
-    constexpr std::size_t part = 1U << 19U;
-    for (std::size_t first = 0; first < result.sums.size(); first += part) {
-        executor.sum(std::span(result.sums).subspan(first, std::min(part, result.sums.size() - first)));
-    }
+    sum_in_parts(executor, result.sums);
     return result;
 }
 
@@ -87,16 +90,22 @@ PartitionQuality judge_partition(const GroupSums& sums, const Weights& weights,
             clusters[own].least_sum = to_cluster[own];
             quality.medoids[own] = item;
         }
-        quality.silhouettes.push_back(silhouette(to_cluster, clusters, own, weights));
-        quality.asw += quality.silhouettes.back() * weights.units[item];
+        const auto [width, with_itself] = silhouettes(to_cluster, clusters, own, weights);
+        quality.silhouettes.push_back(width);
+        quality.asw += width * weights.units[item];
+        quality.asww += with_itself * weights.units[item];
     }
 
     const auto units = static_cast<double>(weights.total());
     const auto k = static_cast<double>(clusters.size());
     const double total = static_cast<double>(overall) / units;
     double within = 0;
-    for (const ClusterTotals& cluster : clusters)
+    for (const ClusterTotals& cluster : clusters) {
         within += static_cast<double>(cluster.within) / static_cast<double>(cluster.units);
+        quality.total_distance += static_cast<double>(cluster.least_sum);
+    }
+    quality.total_distance *= weights.unit * sums.distance_unit;
+    quality.asww /= units;
     const double freedom = units * weights.unit - k;
     quality.asw /= units;
     quality.r2 = 1 - within / total;

@@ -5,14 +5,29 @@
 #include "pathmine/analysis/measure_settings.hpp"
 #include "pathmine/analysis/sequence_input.hpp"
 #include "pathmine/cluster/linkage.hpp"
+#include "pathmine/cluster/representatives.hpp"
 
 namespace pathmine {
+
+/// The linkages, in the order of `Linkage`, and k-medoids.
+enum class ClusterMethod : std::uint8_t { ward, ward_d, average, complete, single, pam };
+/// The criteria, in the order of `Criterion`, and none.
+enum class Representation : std::uint8_t { density, frequency, centrality, none };
 
 /// How to cluster sequences, wherever they come from.
 struct ClusterSettings {
     MeasureSettings measure;
-    Linkage method = Linkage::ward;
+    ClusterMethod method = ClusterMethod::ward;
     CountRange k = {2, 10};  ///< A range is clipped to the number of distinct sequences.
+    std::uint64_t starts = 6;
+
+    // These take more sweeps, and so are made on request.
+    bool all_indices = false;
+    Representation representatives = Representation::none;
+    double radius = RepresentativeOptions{}.radius;
+    double coverage = RepresentativeOptions{}.coverage;
+    std::uint64_t bootstrap = 0;
+    std::uint64_t null_cohorts = 0;
 };
 void declare(Settings& settings, ClusterSettings& cluster);
 

@@ -32,6 +32,8 @@ struct PartitionQuality {
     double ch = 0;  ///< Calinski and Harabasz's pseudo-F, likewise.
     std::vector<double> silhouettes;  ///< By item.
     std::vector<Item> medoids;  ///< By cluster: the least sum of distances to the others; ties go to the least item.
+    double asww = 0;            ///< ASWw, under any weights.
+    double total_distance = 0;  ///< The weighted sum of the items' distances to their clusters' medoids.
 };
 
 /// Judges a partition whose clusters are unions of the groups, so one sweep serves every cut of a tree.

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#include "pathmine/cluster/indices.hpp"
 #include "pathmine/cluster/linkage.hpp"
 #include "pathmine/cluster/quality.hpp"
 
@@ -12,6 +14,10 @@ struct TypologyOptions {
     Linkage method = Linkage::ward;
     std::size_t least_k = 2;  ///< At least 1.
     std::size_t most_k = 10;  ///< At most the number of items.
+    /// If not 0, the clusters are those of PAM, the best of so many starts: the tree's cut, BUILD, then random ones.
+    std::size_t pam_starts = 0;
+    std::uint64_t seed = 1;
+    bool all_indices = false;  ///< Costs one more sweep, which is several times slower.
 };
 
 struct CutQuality {
@@ -19,14 +25,18 @@ struct CutQuality {
     double asw;
     double r2;
     double ch;
+    double asww;
+    double total_distance;  ///< Of the patients to their medoids.
 };
 
 struct Typology {
     Tree tree;
-    std::vector<CutQuality> cuts;  ///< For each k that was tried.
-    std::size_t k = 0;             ///< The best mean silhouette; the least k of any tie.
+    std::vector<CutQuality> cuts;      ///< For each k that was tried.
+    std::vector<PairIndices> indices;  ///< Likewise, on request.
+    std::size_t k = 0;                 ///< The best mean silhouette; the least k of any tie.
     Labels cluster_of;
-    PartitionQuality quality;  ///< Of that cut.
+    PartitionQuality quality;  ///< Of that k.
+    bool follows_tree = true;  ///< Whether the clusters are a cut of the tree.
 };
 
 /// Builds the tree, and judges all its cuts from one more sweep. Collective: every rank gets the result.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pathmine/cluster/tiles.hpp"
+
+namespace pathmine {
+
+enum class Pairs : std::uint8_t {
+    ordered,  ///< The whole matrix.
+    /// Each pair in one order only, at half the cost. The form x'Dz is then x'(product of z) + z'(product of x).
+    unordered,
+};
+
+/// The exact product of the distance matrix with each of many columns, from one sweep. `columns` holds one after
+/// another, each with a value for every item and a total below 2^32; the products have the same layout. Collective.
+[[nodiscard]] std::vector<std::uint64_t> multiply(Tiles& tiles, std::span<const std::uint32_t> columns, Pairs pairs,
+                                                  const std::string& name);
+
+/// What a column takes on every rank, with its product.
+[[nodiscard]] inline std::uint64_t column_bytes(std::size_t items) {
+    return 20 * round_up(items, Tile::side);
+}
+
+/// How many columns to multiply at once: at least `least`, and otherwise a modest share of the budget. Collective.
+[[nodiscard]] std::size_t columns_per_sweep(Tiles& tiles, std::size_t least);
+
+/// Adds sums over the ranks, in parts, because MPI takes a buffer as large as the message. Collective.
+void sum_in_parts(Executor& executor, std::span<std::uint64_t> sums);
+
+[[nodiscard]] inline __uint128_t dot(std::span<const std::uint32_t> column, std::span<const std::uint64_t> product) {
+    __uint128_t total = 0;
+    for (std::size_t i = 0; i < column.size(); ++i) total += __uint128_t{product[i]} * column[i];
+    return total;
+}
+
+}  // namespace pathmine
