@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/episodes/model.hpp"
+#include "analysis/typology_model.hpp"
 #include "pathmine/analysis/saved_model.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
@@ -19,6 +20,7 @@ struct ModelKind {
 
 constexpr std::array model_kinds = {
     ModelKind{episodes::model_kind, episodes::model_version, episodes::assign},
+    ModelKind{typology_kind, typology_version, assign_to_typology},
 };
 
 }  // namespace

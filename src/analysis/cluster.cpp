@@ -5,6 +5,7 @@
 
 #include "analysis/representative_report.hpp"
 #include "analysis/typology_checks.hpp"
+#include "analysis/typology_model.hpp"
 #include "analysis/typology_report.hpp"
 #include "pathmine/analysis/describe.hpp"
 #include "pathmine/core/errors.hpp"
@@ -152,7 +153,8 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
     results.methods = {measure.sentence, method_sentence(sequences, options)};
     results.append(std::move(representatives));
     results.append(std::move(checks));
-    return {std::move(results), std::move(typology.cluster_of)};
+    SavedModel model = typology_model(sequences, measure, weights, typology, executor);
+    return {std::move(results), std::move(typology.cluster_of), std::move(model)};
 }
 
 Results run_cluster(const ClusterCommandSettings& settings, Context& context) {
@@ -160,6 +162,7 @@ Results run_cluster(const ClusterCommandSettings& settings, Context& context) {
     const Sequences sequences = read_sequences(settings.input, context);
     ClusterOutcome outcome = cluster_sequences(sequences, settings.cluster, sampling, context);
     if (context.run.dry_run || !context.executor.is_coordinator()) return std::move(outcome.results);
+    save_model(outcome.model, context);
     Results results = describe_sequences(sequences, context.executor);
     results.title = outcome.results.title;
     results.append(std::move(outcome.results));

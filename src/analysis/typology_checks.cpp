@@ -50,7 +50,24 @@ std::vector<double> null_silhouettes(const Sequences& cohort, bool sampling, Typ
     return widths;
 }
 
-Table null_table(const Typology& typology, std::span<const std::vector<double>> widths, std::span<const double> best) {
+/// The widths of all cohorts, the real one last, in standard deviations from the mean for their k.
+std::vector<std::vector<double>> standardise(std::vector<std::vector<double>> widths, const Typology& typology) {
+    widths.emplace_back();
+    for (const CutQuality& cut : typology.cuts) widths.back().push_back(cut.asw);
+    const auto count = static_cast<double>(widths.size());
+    for (std::size_t k = 0; k < typology.cuts.size(); ++k) {
+        double mean = 0;
+        double variance = 0;
+        for (const std::vector<double>& cohort : widths) mean += cohort[k] / count;
+        for (const std::vector<double>& cohort : widths) variance += std::pow(cohort[k] - mean, 2) / count;
+        for (std::vector<double>& cohort : widths)
+            cohort[k] = variance > 1e-24 ? (cohort[k] - mean) / std::sqrt(variance) : 0;
+    }
+    return widths;
+}
+
+Table null_table(const Typology& typology, const std::vector<std::vector<double>>& widths) {
+    const std::vector<std::vector<double>> scores = standardise(widths, typology);
     Table table{"null_silhouettes", {{"k", Role::other, Integers{}}}};
     for (const char* name : {"asw", "null_median", "null_lower", "null_upper", "p"})
         table.columns.push_back({name, Role::other, Reals{}});
@@ -59,10 +76,11 @@ Table null_table(const Typology& typology, std::span<const std::vector<double>> 
         for (const std::vector<double>& replicate : widths) sorted.push_back(replicate[table.rows()]);
         std::ranges::sort(sorted);
         const std::size_t tail = sorted.size() / 40;
-        const auto as_good = std::ranges::count_if(best, [&](double width) { return width >= cut.asw - 1e-12; });
+        const auto as_good = std::ranges::count_if(scores, [&](const std::vector<double>& cohort) {
+            return std::ranges::max(cohort) >= scores.back()[table.rows()] - 1e-9;
+        });
         add_row(table, cut.k, cut.asw, (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2, sorted[tail],
-                sorted[sorted.size() - 1 - tail],
-                static_cast<double>(1 + as_good) / static_cast<double>(1 + best.size()));
+                sorted[sorted.size() - 1 - tail], static_cast<double>(as_good) / static_cast<double>(scores.size()));
     }
     return table;
 }
@@ -129,9 +147,7 @@ Results check_against_null(const Sequences& sequences, const Cases& cases, const
         return null_silhouettes(null_cohort(sequences, cases, options.seed, r), cases.sampling, options,
                                 settings.measure, inner);
     });
-    std::vector<double> best;
-    for (const std::vector<double>& replicate : widths) best.push_back(std::ranges::max(replicate));
-    const Table table = null_table(typology, widths, best);
+    const Table table = null_table(typology, widths);
     const double p = table.column("p").number(typology.k - options.least_k);
     const std::string verdict = fmt::format(
         p <= 0.05
@@ -143,7 +159,7 @@ Results check_against_null(const Sequences& sequences, const Cases& cases, const
         .title = {},
         .summary = {verdict},
         .methods = {fmt::format(
-            "The silhouette was compared with the best over the same numbers of clusters in {} cohorts "
+            "The silhouette was compared, by a max-T test over the same numbers of clusters, with {} cohorts "
             "simulated from one first-order Markov chain with the observed transition rates of each period.",
             settings.null_cohorts)},
         .tables = {table}};

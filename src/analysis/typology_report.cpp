@@ -218,8 +218,8 @@ Results report_typology(const Sequences& sequences, const Typology& typology) {
     add_patient_tables(sequences, typology, results);
     results.tables.push_back(size_table(sequences, typology, groups));
     const double asw = typology.quality.asw;
-    results.summary.push_back(
-        fmt::format("{} clusters, with a mean silhouette width of {:.2f}. {}", typology.k, asw, verdict(asw)));
+    results.summary.push_back(fmt::format("{} cluster{}, with a mean silhouette width of {:.2f}. {}", typology.k,
+                                          typology.k > 1 ? "s" : "", asw, verdict(asw)));
 
     Section section{
         "Clusters",

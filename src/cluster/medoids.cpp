@@ -41,7 +41,10 @@ struct Descent {
     std::vector<std::vector<Served>> served = {};  ///< By block of this rank.
     std::vector<Item> hopeful = {};                ///< Candidates still to judge, rising.
     std::size_t quiet_turns = 0;
-    const Descent* same_as = nullptr;
+    std::size_t same_as = SIZE_MAX;  ///< A start that it has met, and that goes on for both.
+
+    /// What a checkpoint keeps.
+    auto fields() { return std::tie(medoids.items, medoids.total, quiet_turns, same_as); }
 
     /// The rows of `add_swap_costs`, and the present total.
     [[nodiscard]] std::size_t sums() const { return (medoids.items.size() + 2) * Tile::side; }
@@ -168,14 +171,14 @@ void take_turn(std::vector<Descent*> descents, std::vector<Item> candidates, Jud
 }
 
 /// Starts that have met go the same way from here on, so all but one may rest. That one has been there longest.
-void join_equals(std::vector<Descent*>& descents) {
+void join_equals(std::vector<Descent*> descents, const Descent* first) {
     std::ranges::stable_sort(descents, [](const Descent* a, const Descent* b) {
         return std::tie(a->medoids.items, b->quiet_turns) < std::tie(b->medoids.items, a->quiet_turns);
     });
     for (std::size_t d = 1; d < descents.size(); ++d) {
-        if (descents[d]->medoids.items == descents[d - 1]->medoids.items) descents[d]->same_as = descents[d - 1];
+        if (descents[d]->medoids.items == descents[d - 1]->medoids.items)
+            descents[d]->same_as = descents[d - 1] - first;
     }
-    std::erase_if(descents, [](const Descent* descent) { return descent->same_as != nullptr; });
 }
 
 }  // namespace
@@ -220,28 +223,32 @@ std::vector<Item> random_medoids(const Weights& weights, std::size_t k, std::uin
 
 std::vector<Medoids> swap_medoids(const Dissimilarity& distances, const Weights& weights,
                                   std::span<const std::vector<Item>> starts, Executor& executor) {
-    std::vector<Descent> all(starts.size());
-    std::vector<Descent*> active;
-    for (Descent& descent : all) {
-        descent.medoids.items = starts[active.size()];
-        std::ranges::sort(descent.medoids.items);
-        active.push_back(&descent);
+    std::pair<std::size_t, std::vector<Descent>> state;
+    std::size_t& turn = state.first;
+    std::vector<Descent>& all = state.second;
+    for (const std::vector<Item>& start : starts) {
+        all.push_back({{start}});
+        std::ranges::sort(all.back().medoids.items);
     }
     Judge judge(distances, weights, executor);
     const std::size_t turns = divide_up(distances.size(), Tile::side);
-    for (std::size_t turn = 0; !active.empty(); turn = (turn + 1) % turns) {
+    executor.repeat("Swaps", state, [&] {
+        std::vector<Descent*> active;
+        for (Descent& descent : all) {
+            if (descent.same_as == SIZE_MAX && descent.quiet_turns < turns) active.push_back(&descent);
+        }
         // Neighbours in the canonical order are alike. Spaced out, each turn's candidates sample the whole cohort.
         std::vector<Item> candidates;
-        for (std::size_t item = turn; item < distances.size(); item += turns)
+        for (std::size_t item = turn++ % turns; item < distances.size(); item += turns)
             candidates.push_back(static_cast<Item>(item));
         take_turn(active, std::move(candidates), judge);
-        join_equals(active);
-        std::erase_if(active, [&](const Descent* descent) { return descent->quiet_turns == turns; });
-    }
+        join_equals(active, all.data());
+        return !active.empty();
+    });
     std::vector<Medoids> results;
     for (const Descent& descent : all) {
         const Descent* end = &descent;
-        while (end->same_as != nullptr) end = end->same_as;
+        while (end->same_as != SIZE_MAX) end = &all[end->same_as];
         results.push_back(end->medoids);
     }
     return results;
@@ -253,17 +260,20 @@ std::uint64_t swap_bytes(std::size_t items, std::size_t starts, std::size_t medo
            divide_up(executor.workers(), executor.ranks()) * (sums + (2U << 20U));
 }
 
-Labels nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids, Executor& executor) {
-    Labels labels(distances.size());
+Nearest nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids, Executor& executor) {
+    Nearest nearest{Labels(distances.size()), std::vector<Distance>(distances.size())};
     std::vector<Tile> tiles(executor.threads());
-    const Job job{"Nearest medoids", divide_up(labels.size(), Tile::side), Placement::owner};
+    const Job job{"Nearest medoids", divide_up(distances.size(), Tile::side), Placement::owner};
     executor.for_each(job, [&](std::size_t block, std::size_t thread) {
-        const std::vector<Item> items = items_of_block(block, labels.size());
-        for (const Served& item : serve(distances, medoids, items, tiles[thread]))
-            labels[items[item.row]] = item.medoid;
+        const std::vector<Item> items = items_of_block(block, distances.size());
+        for (const Served& item : serve(distances, medoids, items, tiles[thread])) {
+            nearest.medoid[items[item.row]] = item.medoid;
+            nearest.distance[items[item.row]] = item.nearest;
+        }
     });
-    executor.sum(labels);
-    return labels;
+    executor.sum(nearest.medoid);
+    executor.sum(nearest.distance);
+    return nearest;
 }
 
 }  // namespace pathmine

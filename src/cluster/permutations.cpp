@@ -59,19 +59,20 @@ PermutationResult run_permutations(Tiles& tiles, const PermutationTest& test) {
     const std::size_t replicates = test.permutations + 1;
     const std::size_t batch = columns_per_sweep(tiles, test.width) / test.width;
     PermutationResult result;
-    for (std::size_t first = 0, count = 0; first < replicates; first += count) {
+    std::size_t done = 0;
+    auto state = std::tie(done, result.observed, result.p);
+    tiles.executor().repeat("Permutations", state, [&] {
         // A test that may give up starts small, as most do so at once.
-        count = std::min({batch, replicates - first, test.give_up_above < 1 ? 32 + 4 * first : batch});
-        for (const std::vector<double>& statistics : judge_batch(tiles, test, first, count)) {
-            if (result.observed.empty()) result = {statistics, std::vector<double>(statistics.size())};
+        const std::size_t count = std::min({batch, replicates - done, test.give_up_above < 1 ? 32 + 4 * done : batch});
+        for (const std::vector<double>& statistics : judge_batch(tiles, test, done, count)) {
+            if (done++ == 0) result = {statistics, std::vector<double>(statistics.size())};
             for (std::size_t s = 0; s < statistics.size(); ++s)
                 result.p[s] += as_extreme(statistics[s], result.observed[s]) ? 1 : 0;
         }
-        if (result.p.front() / static_cast<double>(replicates) > test.give_up_above) {
-            std::ranges::fill(result.p, static_cast<double>(replicates));
-            break;
-        }
-    }
+        if (result.p.front() / static_cast<double>(replicates) <= test.give_up_above) return done < replicates;
+        std::ranges::fill(result.p, static_cast<double>(replicates));
+        return false;
+    });
     for (std::size_t s = 0; s < result.p.size(); ++s)
         result.p[s] = std::isnan(result.observed[s]) ? NAN : result.p[s] / static_cast<double>(replicates);
     return result;

@@ -37,18 +37,20 @@ std::vector<std::vector<double>> map_replicates(
     std::size_t count, Executor& executor, const std::function<std::vector<double>(std::size_t, Executor&)>& compute) {
     // A budget that nobody set stays unset, so that the work remains frugal; but then ranks must not each take it all.
     const bool shared = executor.memory_is_reserved() || executor.ranks() > 1;
-    std::vector<std::vector<double>> mine;
-    executor.on_every_rank([&] {
-        for (std::size_t r = executor.rank(); r < count; r += executor.ranks()) {
+    std::vector<std::vector<double>> results;
+    executor.repeat("Replicates", results, [&] {
+        std::vector<double> mine;
+        executor.on_every_rank([&] {
+            if (results.size() + executor.rank() >= count) return;
             Executor alone(
                 {.threads = executor.threads(), .memory_bytes = shared ? executor.memory_bytes() : 0, .alone = true});
-            mine.push_back(compute(r, alone));
+            mine = compute(results.size() + executor.rank(), alone);
+        });
+        for (std::vector<double>& of_rank : executor.all_gather(std::move(mine))) {
+            if (results.size() < count) results.push_back(std::move(of_rank));
         }
+        return results.size() < count;
     });
-    auto by_rank = executor.all_gather(std::move(mine));
-    std::vector<std::vector<double>> results;
-    for (std::size_t r = 0; r < count; ++r)
-        results.push_back(std::move(by_rank[r % by_rank.size()][r / by_rank.size()]));
     return results;
 }
 

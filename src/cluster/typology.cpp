@@ -51,7 +51,8 @@ std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::spa
     std::vector<Item> built;
     if (options.pam_starts > 1) {
         const Phase inner = executor.phase("build medoids");
-        built = build_medoids(tiles.distances(), weights, options.most_k, executor);
+        built = executor.remember("Build",
+                                  [&] { return build_medoids(tiles.distances(), weights, options.most_k, executor); });
     }
     std::vector<std::vector<Item>> starts;
     for (const std::vector<Item>& of_cut : of_cuts) {
@@ -97,7 +98,7 @@ std::vector<Labels> use_medoids(Tiles& tiles, const Weights& weights, std::span<
     std::vector<Labels> partitions;
     for (const Medoids& medoids : best)
         partitions.push_back(
-            number_by_weight(nearest_medoids(tiles.distances(), medoids.items, tiles.executor()), weights));
+            number_by_weight(nearest_medoids(tiles.distances(), medoids.items, tiles.executor()).medoid, weights));
     const std::size_t least_k = best.front().items.size();
     judge_each(tiles, weights, partitions, least_k, result);
     result.cluster_of = partitions[result.k - least_k];

@@ -81,14 +81,14 @@ TEST(Discrepancy, FrequencyWeightsEqualRepeatedRows) {
 }
 
 TEST(Discrepancy, OnSquaredDifferencesItIsTheOrdinaryLinearModel) {
-    // y = 1 3 2 6 5 9 on x = 1..6: Sxy = 24, Sxx = 17.5 and Syy = 130 / 3. Within the groups of odd and even x,
+    // y = 1 3 2 6 5 9 on x = 1..6: Sxy = 25, Sxx = 17.5 and Syy = 130 / 3. Within the groups of odd and even x,
     // Sxy = 20, Sxx = 16 and Syy = 80 / 3.
     const std::vector<int> y = {1, 3, 2, 6, 5, 9};
     const StoredDistances squares(6, [&](Item i, Item j) { return (y[i] - y[j]) * (y[i] - y[j]); });
     const Covariate x{"x", {}, {0.1, 0.2, 0.3, 0.4, 0.5, 0.6}};
     const Covariate parity = factor(2, {0, 1, 0, 1, 0, 1});
     const auto result = analyse(squares, one_case_each(squares), {x, parity});
-    EXPECT_NEAR(result.alone[0].r2, 24 * 24 / 17.5 / (130.0 / 3), 1e-7);
+    EXPECT_NEAR(result.alone[0].r2, 25 * 25 / 17.5 / (130.0 / 3), 1e-7);
     EXPECT_NEAR(result.adjusted[0].f.value, 25 / ((80.0 / 3 - 25) / 3), 1e-4);
     EXPECT_NEAR(result.adjusted[2].r2, 1 - (80.0 / 3 - 25) / (130.0 / 3), 1e-7);
 

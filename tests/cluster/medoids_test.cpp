@@ -88,7 +88,7 @@ TEST(Medoids, NoSwapImprovesTheResultAndStartsDoNotAffectEachOther) {
 
 TEST(Medoids, AMedoidKeepsItsClusterAtDistanceZeroFromAnother) {
     Executor executor({.threads = 1});
-    EXPECT_THAT(nearest_medoids(test::distances_on_a_line({0, 0, 0, 5}), std::vector<Item>{1, 2}, executor),
+    EXPECT_THAT(nearest_medoids(test::distances_on_a_line({0, 0, 0, 5}), std::vector<Item>{1, 2}, executor).medoid,
                 ElementsAre(0, 0, 1, 0));
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "pathmine/analysis/measure_settings.hpp"
+#include "pathmine/analysis/saved_model.hpp"
 #include "pathmine/analysis/sequence_input.hpp"
 #include "pathmine/cluster/linkage.hpp"
 #include "pathmine/cluster/representatives.hpp"
@@ -32,8 +33,9 @@ struct ClusterSettings {
 void declare(Settings& settings, ClusterSettings& cluster);
 
 struct ClusterOutcome {
-    Results results;    ///< On the coordinator; the estimate in a dry run.
-    Labels cluster_of;  ///< By distinct sequence, from 0, on every rank; empty in a dry run.
+    Results results;        ///< On the coordinator; the estimate in a dry run.
+    Labels cluster_of;      ///< By distinct sequence, from 0, on every rank; empty in a dry run.
+    SavedModel model = {};  ///< For `save_model`, and so for `assign`; empty in a dry run.
 };
 
 /// The typology of a cohort, with its tables and plots by cluster. Collective.

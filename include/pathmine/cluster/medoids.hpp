@@ -35,7 +35,12 @@ struct Medoids {
 [[nodiscard]] std::uint64_t swap_bytes(std::size_t items, std::size_t starts, std::size_t medoids,
                                        const Executor& executor);
 
-/// Each item's nearest medoid, by its place in `medoids`; the first of any tie, but a medoid is its own.
-[[nodiscard]] Labels nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids, Executor& executor);
+/// By item.
+struct Nearest {
+    Labels medoid;  ///< By its place among the medoids: the first of any tie, but a medoid is its own.
+    std::vector<Distance> distance;
+};
+[[nodiscard]] Nearest nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids,
+                                      Executor& executor);
 
 }  // namespace pathmine

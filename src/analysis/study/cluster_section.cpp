@@ -22,6 +22,7 @@ public:
     Results run(Study& study, Context& context) override {
         ClusterOutcome outcome = cluster_sequences(study.sequences, settings_, false, context);
         if (!context.run.dry_run) {
+            context.executor.on_coordinator([&] { save_model(outcome.model, context, "cluster"); });
             Integers clusters;
             for (const std::uint32_t leaf : study.sequences.leaf) clusters.push_back(outcome.cluster_of[leaf] + 1);
             study.added.push_back({"cluster", Role::patient, std::move(clusters)});

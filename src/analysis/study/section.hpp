@@ -33,6 +33,8 @@ MakeSection cluster_section;
 MakeSection trends_section;
 MakeSection survival_section;
 MakeSection profiles_section;
+MakeSection compare_section;
+MakeSection sensitivity_section;
 
 struct SectionKind {
     std::string name;
@@ -50,6 +52,8 @@ inline std::vector<SectionKind> section_kinds() {
         {"trends", trends_section},
         {"profiles", profiles_section, "cluster"},
         {"survival", survival_section},
+        {"compare", compare_section},
+        {"sensitivity", sensitivity_section},
     };
 }
 
