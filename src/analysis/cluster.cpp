@@ -50,10 +50,11 @@ std::string method_sentence(const Sequences& sequences, const TypologyOptions& o
                           options.least_k, options.most_k);
     std::string method = fmt::format("hierarchically by {}", names.at(static_cast<std::size_t>(options.method)));
     if (options.pam_starts > 0) {
-        const std::string starts = options.pam_starts == 1
-                                       ? "starting from Ward's clusters"
-                                       : fmt::format("the best of {} starts: Ward's clusters, BUILD and {} at random",
-                                                     options.pam_starts, options.pam_starts - 2);
+        std::string starts =
+            options.pam_starts == 1 ? "one random start" : "the better of a random start and Ward's clusters";
+        if (options.pam_starts > 2)
+            starts = fmt::format("the best of {} starts: Ward's clusters, BUILD and {} at random", options.pam_starts,
+                                 options.pam_starts - 2);
         method = fmt::format("by partitioning around medoids (FasterPAM; {})", starts);
     }
     return fmt::format(
@@ -99,7 +100,8 @@ void declare(Settings& settings, ClusterSettings& cluster) {
                         "A linkage (ward is R's ward.D2), or pam for k-medoids");
     add_range(settings, "k", cluster.k, "Number of clusters, or a range to search for the best silhouette",
               {1, most_clusters});
-    settings.add("starts", cluster.starts, "Starts of pam: Ward's clusters, BUILD, then random ones", {1, 1000});
+    settings.add("starts", cluster.starts, "Starts of pam: a random one, Ward's clusters, BUILD, then more random ones",
+                 {1, 1000});
     settings.add("all-indices", cluster.all_indices, "Add the quality indices that need another sweep");
     settings.add_choice("representatives", cluster.representatives, {"density", "frequency", "centrality", "none"},
                         "Find representative sequences; alone, it means density");
@@ -141,9 +143,9 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
         }
         typology = find_typology(tiles, weights, options);
         if (settings.representatives != Representation::none) {
-            representatives = represent_groups(
-                sequences, cluster_groups(sequences, typology), tiles, weights,
-                {static_cast<Criterion>(settings.representatives), settings.radius, settings.coverage});
+            representatives =
+                represent_groups(sequences, cluster_groups(sequences, typology), tiles, weights,
+                                 {static_cast<Ranking>(settings.representatives), settings.radius, settings.coverage});
         }
     }
     Results checks =

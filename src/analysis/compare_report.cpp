@@ -126,18 +126,18 @@ void add_picture(std::span<const TreeNode> nodes, const Texts& conditions, Resul
     results.tables.push_back(std::move(table));
     results.summary.push_back(fmt::format("The regression tree has {} leaves, and explains {:.2f}% of the discrepancy.",
                                           nodes.size() / 2 + 1, 100 * heights.front()));
-    section.items.emplace_back(Chart{.name = "regression_tree",
-                                     .title = "Regression tree",
-                                     .caption = "Each leaf has its node's number and last condition. A split is as "
-                                                "high as the discrepancy that it and those below it explain.",
-                                     .mark = Mark::dendrogram,
-                                     .table = "tree_picture",
-                                     .y = "explained",
-                                     .lower = "left",
-                                     .upper = "right",
-                                     .label = "rule",
-                                     .y_title = "Discrepancy explained",
-                                     .percent_y = true});
+    section.items.emplace_back(
+        Chart{.name = "regression_tree",
+              .title = "Regression tree",
+              .caption = "Each leaf has its node's number and last condition; the table has whole rules. A split is as "
+                         "high as the discrepancy that it and those below it explain.",
+              .mark = Mark::dendrogram,
+              .table = "tree_picture",
+              .y = "explained",
+              .lower = "left",
+              .upper = "right",
+              .label = "rule",
+              .y_title = "Share of discrepancy explained"});
 }
 
 }  // namespace

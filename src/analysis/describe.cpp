@@ -71,14 +71,6 @@ Table indicator_means(const Sequences& sequences, const std::vector<Indicators>&
     return table;
 }
 
-SequenceGroup by_mean_state(const Sequences& sequences) {
-    SequenceGroup all{"All", item_range(0, sequences.distinct.size())};
-    std::vector<double> means;
-    for (const std::uint32_t member : all.members) means.push_back(mean_state(sequences.distinct[member]));
-    std::ranges::stable_sort(all.members, {}, [&](std::uint32_t member) { return means[member]; });
-    return all;
-}
-
 }  // namespace
 
 Results describe_sequences(const Sequences& sequences, Executor& executor) {
@@ -92,7 +84,7 @@ Results describe_sequences(const Sequences& sequences, Executor& executor) {
     const std::vector<Indicators> indicators = all_indicators(sequences, executor);
     results.tables.push_back(indicator_table(sequences, indicators));
     results.tables.push_back(indicator_means(sequences, indicators));
-    const SequenceGroup all = by_mean_state(sequences);
+    const SequenceGroup all{"All", by_mean_state(sequences)};
     add_sequence_charts(sequences, {&all, 1}, "All patients", "", results);
     add_transitions(sequences, results);
     results.sections.push_back(

@@ -86,6 +86,15 @@ double mean_state(Sequence sequence) {
     return std::accumulate(sequence.begin(), sequence.end(), 0) / static_cast<double>(sequence.size());
 }
 
+std::vector<std::uint32_t> by_mean_state(const Sequences& sequences) {
+    std::vector<std::uint32_t> members(sequences.distinct.size());
+    std::iota(members.begin(), members.end(), 0);
+    std::vector<double> means;
+    for (const std::uint32_t member : members) means.push_back(mean_state(sequences.distinct[member]));
+    std::ranges::stable_sort(members, {}, [&](std::uint32_t member) { return means[member]; });
+    return members;
+}
+
 std::string spell_text(const Sequences& sequences, std::uint32_t member) {
     std::string text;
     for (const Spell& spell : spells_of(sequences.distinct[member])) {

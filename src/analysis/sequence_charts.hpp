@@ -34,6 +34,8 @@ inline constexpr std::size_t most_panels = 24;
 
 /// Where a sequence lies in the alphabet on average. For levels of treatment, that is its intensity.
 [[nodiscard]] double mean_state(Sequence sequence);
+/// The distinct sequences in that order.
+[[nodiscard]] std::vector<std::uint32_t> by_mean_state(const Sequences& sequences);
 
 /// Adds a section with the index, distribution, frequency, modal, entropy and mean-time plots, and their tables, whose
 /// names end in `suffix`.

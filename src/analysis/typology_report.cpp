@@ -206,7 +206,10 @@ Table size_table(const Sequences& sequences, const Typology& typology, std::span
 std::vector<SequenceGroup> cluster_groups(const Sequences& sequences, const Typology& typology) {
     std::vector<SequenceGroup> groups;
     for (std::size_t c = 0; c < typology.k; ++c) groups.push_back({cluster_name(c), {}});
-    for (const std::uint32_t leaf : leaves_in_order(sequences, typology.tree, sequences.distinct.size())) {
+    const std::vector<std::uint32_t> order = typology.tree.empty()
+                                                 ? by_mean_state(sequences)
+                                                 : leaves_in_order(sequences, typology.tree, sequences.distinct.size());
+    for (const std::uint32_t leaf : order) {
         groups[typology.cluster_of[leaf]].members.push_back(leaf);
     }
     return groups;

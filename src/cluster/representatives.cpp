@@ -53,8 +53,8 @@ Representatives represent(const Dissimilarity& distances, const Weights& weights
                           const RepresentativeOptions& options, Executor& executor) {
     const auto limit = static_cast<Distance>(std::max(1.0, std::ceil(radius)));
     const std::vector<std::uint64_t> sums = row_sums(distances, weights.units, executor);
-    const Beyond far(distances, options.criterion == Criterion::density ? limit : 1);
-    const auto scores = options.criterion == Criterion::centrality ? sums : row_sums(far, weights.units, executor);
+    const Beyond far(distances, options.criterion == Ranking::density ? limit : 1);
+    const auto scores = options.criterion == Ranking::centrality ? sums : row_sums(far, weights.units, executor);
     const std::vector<Item> all = item_range(0, distances.size());
     std::vector<Item> ranking = all;
     std::ranges::stable_sort(ranking, {}, [&](Item item) { return scores[item]; });

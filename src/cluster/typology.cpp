@@ -49,17 +49,18 @@ std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::spa
     Executor& executor = tiles.executor();
     const Phase phase = executor.phase("swap medoids");
     std::vector<Item> built;
-    if (options.pam_starts > 1) {
+    if (options.pam_starts > 2) {
         const Phase inner = executor.phase("build medoids");
         built = executor.remember("Build",
                                   [&] { return build_medoids(tiles.distances(), weights, options.most_k, executor); });
     }
     std::vector<std::vector<Item>> starts;
-    for (const std::vector<Item>& of_cut : of_cuts) {
-        starts.push_back(of_cut);
-        if (!built.empty()) starts.emplace_back(built.data(), built.data() + of_cut.size());
-        for (std::size_t start = 2; start < options.pam_starts; ++start)
-            starts.push_back(random_medoids(weights, of_cut.size(), options.seed, start));
+    for (std::size_t k = options.least_k; k <= options.most_k; ++k) {
+        for (std::size_t start = 0; start < options.pam_starts; ++start) {
+            starts.push_back(start == 1   ? of_cuts[k - options.least_k]
+                             : start == 2 ? std::vector(built.data(), built.data() + k)
+                                          : random_medoids(weights, k, options.seed, start));
+        }
     }
     const std::vector<Medoids> ends = swap_medoids(tiles.distances(), weights, starts, executor);
     std::vector<Medoids> best;
@@ -113,10 +114,16 @@ std::vector<Labels> use_medoids(Tiles& tiles, const Weights& weights, std::span<
 Typology find_typology(Tiles& tiles, const Weights& weights, const TypologyOptions& options) {
     Executor& executor = tiles.executor();
     Typology result;
-    result.tree = build_tree(tiles, weights, linkage_options(tiles, options)).tree;
+    const LinkageOptions linkage = linkage_options(tiles, options);
+    if (options.pam_starts == 1) {
+        executor.require_memory(linkage.later_bytes);
+    } else {
+        result.tree = build_tree(tiles, weights, linkage).tree;
+    }
 
     const Phase phase = executor.phase("quality");
-    const GroupSums sums = sum_by_group(tiles, weights, cut_tree(result.tree, options.most_k, weights));
+    GroupSums sums;
+    if (options.pam_starts != 1) sums = sum_by_group(tiles, weights, cut_tree(result.tree, options.most_k, weights));
     const auto for_each_cut = [&](const auto& describe) {
         return executor.map({"Judging cuts", k_count(options)}, [&](std::size_t task) {
             return describe(cut_tree(result.tree, options.least_k + task, weights));
@@ -124,8 +131,9 @@ Typology find_typology(Tiles& tiles, const Weights& weights, const TypologyOptio
     };
     std::vector<Labels> partitions;
     if (options.pam_starts > 0) {
-        const auto starts =
-            for_each_cut([&](const Labels& cut) { return judge_partition(sums, weights, cut).medoids; });
+        std::vector<std::vector<Item>> starts;
+        if (options.pam_starts > 1)
+            starts = for_each_cut([&](const Labels& cut) { return judge_partition(sums, weights, cut).medoids; });
         partitions = use_medoids(tiles, weights, best_medoids(tiles, weights, starts, options), result);
     } else {
         result.cuts = for_each_cut([&](const Labels& cut) { return summary_of(judge_partition(sums, weights, cut)); });
@@ -140,13 +148,15 @@ Typology find_typology(Tiles& tiles, const Weights& weights, const TypologyOptio
 }
 
 LinkageCost estimate_typology(Tiles& tiles, const Weights& weights, const TypologyOptions& options) {
-    LinkageCost cost = estimate_tree(tiles, weights, linkage_options(tiles, options));
+    const LinkageOptions linkage = linkage_options(tiles, options);
+    LinkageCost cost = options.pam_starts == 1 ? LinkageCost{0, linkage.later_bytes, linkage.later_bytes}
+                                               : estimate_tree(tiles, weights, linkage);
     const auto workers = static_cast<double>(tiles.executor().workers());
     const auto items = static_cast<double>(tiles.size());
     cost.seconds += 5e-9 * items * static_cast<double>((k_count(options) + 1) * (10 + options.most_k)) / workers;
     if (options.pam_starts > 0) {
         // In passes over all ordered pairs. The slowest start sets the number for the swaps.
-        const double passes = options.pam_starts > 1 ? 3 + 2.5 : 2;
+        const double passes = options.pam_starts > 2 ? 3 + 2.5 : 2.5;
         const auto descents = static_cast<double>(options.pam_starts * k_count(options));
         cost.seconds += items * items * (passes * tiles.seconds_per_pair() + descents * 0.15e-9) / workers;
     }

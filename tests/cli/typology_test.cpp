@@ -68,8 +68,10 @@ TEST_F(Typologies, CompareRefusesWhatItCannotTest) {
 
 TEST_F(Typologies, AssignReproducesPamOnTheCohortThatItWasFittedTo) {
     run({"simulate", "sequences", "--n", "600", "--periods", "20"}, "in");
-    for (const char* metric : {"lcs", "om", "dhd"}) {
-        run({"cluster", scratch / "in/sequences.csv", "--method", "pam", "--k", "4", "--metric", metric}, "fit");
+    for (const auto& [metric, starts] : {std::pair{"lcs", "1"}, {"om", "2"}, {"dhd", "6"}}) {
+        run({"cluster", scratch / "in/sequences.csv", "--method", "pam", "--k", "4", "--metric", metric, "--starts",
+             starts},
+            "fit");
         run({"assign", scratch / "in/sequences.csv", "--model", scratch / "fit"});
         EXPECT_EQ(numbers("out/clusters.csv", "cluster"), numbers("fit/clusters.csv", "cluster"));
         EXPECT_THAT(std::ranges::count(numbers("out/clusters.csv", "poor_fit"), 1),

@@ -12,7 +12,7 @@ namespace pathmine {
 
 /// The linkages, in the order of `Linkage`, and k-medoids.
 enum class ClusterMethod : std::uint8_t { ward, ward_d, average, complete, single, pam };
-/// The criteria, in the order of `Criterion`, and none.
+/// The criteria, in the order of `Ranking`, and none.
 enum class Representation : std::uint8_t { density, frequency, centrality, none };
 
 /// How to cluster sequences, wherever they come from.

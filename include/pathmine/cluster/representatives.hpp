@@ -12,7 +12,7 @@
 namespace pathmine {
 
 /// How candidates are ranked.
-enum class Criterion : std::uint8_t {
+enum class Ranking : std::uint8_t {
     density,     ///< By the weight within the radius.
     frequency,   ///< By the weight at distance zero.
     centrality,  ///< By the least weighted sum of distances.
@@ -20,7 +20,7 @@ enum class Criterion : std::uint8_t {
 
 /// The defaults are TraMineR's, which has no `most`.
 struct RepresentativeOptions {
-    Criterion criterion = Criterion::density;
+    Ranking criterion = Ranking::density;
     double radius = 0.10;    ///< As a share of the cohort's largest distance.
     double coverage = 0.25;  ///< The share of a group's weight that should be within the radius of a representative.
     std::size_t most = 50;

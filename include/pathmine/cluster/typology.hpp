@@ -14,7 +14,8 @@ struct TypologyOptions {
     Linkage method = Linkage::ward;
     std::size_t least_k = 2;  ///< At least 1.
     std::size_t most_k = 10;  ///< At most the number of items.
-    /// If not 0, the clusters are those of PAM, the best of so many starts: the tree's cut, BUILD, then random ones.
+    /// If not 0, the clusters are those of PAM, the best of so many starts: a random one, the tree's cut, BUILD, then
+    /// more random ones. With one start, no tree is built.
     std::size_t pam_starts = 0;
     std::uint64_t seed = 1;
     bool all_indices = false;  ///< Costs one more sweep, which is several times slower.
