@@ -35,6 +35,7 @@ MakeSection survival_section;
 MakeSection profiles_section;
 MakeSection compare_section;
 MakeSection sensitivity_section;
+MakeSection rules_section;
 
 struct SectionKind {
     std::string name;
@@ -49,6 +50,7 @@ inline std::vector<SectionKind> section_kinds() {
         {"covariates", covariates_section},
         {"describe", describe_section, "sequences"},
         {"cluster", cluster_section},
+        {"rules", rules_section},
         {"trends", trends_section},
         {"profiles", profiles_section, "cluster"},
         {"survival", survival_section},

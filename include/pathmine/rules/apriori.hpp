@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "pathmine/parallel/executor.hpp"
+#include "pathmine/rules/itemsets.hpp"
+#include "pathmine/rules/rules.hpp"
+
+namespace pathmine {
+
+struct AprioriOptions {
+    double min_support = 0.01;                    ///< The least share of all patients, inclusive.
+    std::optional<std::uint64_t> min_count = {};  ///< The least number of patients; overrules `min_support`.
+    std::optional<std::uint64_t> max_size = {};
+    std::uint64_t max_results = 10'000'000;  ///< More itemsets, or more rules, are refused.
+
+    // These never change the result.
+    std::size_t batch = 1U << 21U;                 ///< Counts that are held, and summed over the ranks, at a time.
+    std::size_t triangle_items = 4096;             ///< Up to so many frequent items, pairs are counted in an array.
+    std::optional<std::uint64_t> kept_bytes = {};  ///< Of bitmaps, from one level to the next.
+};
+
+/// The least count that these options ask of so many patients.
+[[nodiscard]] std::uint64_t least_count(const AprioriOptions& options, std::uint64_t patients);
+
+struct Patterns {
+    Itemsets itemsets;  ///< On every rank.
+    RuleSet rules;      ///< On the coordinator.
+};
+
+/// Apriori (Agrawal and Srikant 1994) with count distribution (Agrawal and Shafer 1996): each rank counts a level's
+/// candidates in its own baskets, and the sums decide what is extended. With `rule_options`, it goes on to test every
+/// rule that has one item on its right. Collective.
+/// @throws InputError as soon as the output is known to pass `max_results` or the memory budget.
+[[nodiscard]] Patterns mine_patterns(Baskets baskets, const AprioriOptions& options,
+                                     const std::optional<RuleOptions>& rule_options, Executor& executor);
+
+}  // namespace pathmine
