@@ -23,7 +23,6 @@ add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SV
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "The C interface is enough")
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost REQUIRED CONFIG COMPONENTS mpi serialization)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Eigen3 REQUIRED CONFIG)
 find_package(hwy REQUIRED CONFIG)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -51,7 +50,7 @@ target_compile_definitions(pathmine PRIVATE PATHMINE_VERSION="${PROJECT_VERSION}
 # Programs that link the installed library need all but the BUILD_INTERFACE ones: see pathmine-config.cmake.
 target_link_libraries(pathmine
     PUBLIC fmt::fmt
-    PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>
+    PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX
             $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy HDF5::HDF5 $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
             tomlplusplus::tomlplusplus ZLIB::ZLIB
             ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${READSTAT_LIBRARY})

@@ -1,4 +1,4 @@
-"""Checks that each module includes only from the layers below it, and that only `parallel` sees MPI or OpenMP."""
+"""Checks that each module includes only from the layers below it, and that only `parallel` sees MPI."""
 
 import re
 import sys
