@@ -141,7 +141,7 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
                                    5e-6 * static_cast<double>(sequences.patients());
             return {dry_run_results({seconds, std::max(cost.bytes, report_bytes(sequences))}, context), {}};
         }
-        typology = find_typology(tiles, weights, options);
+        typology = executor.remember("typology", [&] { return find_typology(tiles, weights, options); });
         if (settings.representatives != Representation::none) {
             representatives =
                 represent_groups(sequences, cluster_groups(sequences, typology), tiles, weights,

@@ -188,5 +188,13 @@ void sum_in_parts(Executor& executor, std::span<std::uint64_t> sums) {
         executor.sum(sums.subspan(first, std::min(part, sums.size() - first)));
 }
 
+PartialResult partial_sums(Executor& executor, std::span<std::uint64_t> sums) {
+    const auto gather = [&executor, sums] {
+        sum_in_parts(executor, sums);
+        if (!executor.is_coordinator()) std::ranges::fill(sums, 0);
+    };
+    return {gather, [sums](Archive& archive) { archive.copy(sums.data(), sums.size_bytes()); }};
+}
+
 }  // namespace pathmine
 #endif

@@ -32,6 +32,9 @@ enum class Pairs : std::uint8_t {
 /// Adds sums over the ranks, in parts, because MPI takes a buffer as large as the message. Collective.
 void sum_in_parts(Executor& executor, std::span<std::uint64_t> sums);
 
+/// Lets a checkpoint hold sums to which each rank adds its share. Call `sum_in_parts` once the job has ended.
+[[nodiscard]] PartialResult partial_sums(Executor& executor, std::span<std::uint64_t> sums);
+
 [[nodiscard]] inline __uint128_t dot(std::span<const std::uint32_t> column, std::span<const std::uint64_t> product) {
     __uint128_t total = 0;
     for (std::size_t i = 0; i < column.size(); ++i) total += __uint128_t{product[i]} * column[i];

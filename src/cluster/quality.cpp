@@ -53,12 +53,13 @@ GroupSums sum_by_group(Tiles& tiles, const Weights& weights, Labels group_of) {
         }
     };
     std::vector<Tile> mirrors(executor.threads());
-    tiles.sweep("Silhouettes", [&](const TilePlace& place, Tile& tile, std::size_t thread) {
+    const auto add_tile = [&](const TilePlace& place, Tile& tile, std::size_t thread) {
         add_rows(tile, place.first_row, place.first_column);
         if (place.on_diagonal()) return;
         transpose_tile(tile, mirrors[thread]);
         add_rows(mirrors[thread], place.first_column, place.first_row);
-    });
+    };
+    tiles.sweep("Silhouettes", add_tile, partial_sums(executor, result.sums));
     sum_in_parts(executor, result.sums);
     return result;
 }

@@ -34,6 +34,8 @@ struct PartitionQuality {
     std::vector<Item> medoids;  ///< By cluster: the least sum of distances to the others; ties go to the least item.
     double asww = 0;            ///< ASWw, under any weights.
     double total_distance = 0;  ///< The weighted sum of the items' distances to their clusters' medoids.
+
+    auto fields() { return std::tie(asw, r2, ch, silhouettes, medoids, asww, total_distance); }
 };
 
 /// Judges a partition whose clusters are unions of the groups, so one sweep serves every cut of a tree.

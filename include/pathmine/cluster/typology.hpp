@@ -38,6 +38,8 @@ struct Typology {
     Labels cluster_of;
     PartitionQuality quality;  ///< Of that k.
     bool follows_tree = true;  ///< Whether the clusters are a cut of the tree.
+
+    auto fields() { return std::tie(tree, cuts, indices, k, cluster_of, quality, follows_tree); }
 };
 
 /// Builds the tree, and judges all its cuts from one more sweep. Collective: every rank gets the result.
