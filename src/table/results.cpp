@@ -19,6 +19,8 @@ void Results::append(Results more) {
     std::ranges::move(more.methods, std::back_inserter(methods));
     std::ranges::move(more.tables, std::back_inserter(tables));
     std::ranges::move(more.sections, std::back_inserter(sections));
+    std::ranges::move(more.shared_summary, std::back_inserter(shared_summary));
+    std::ranges::move(more.shareable_methods, std::back_inserter(shareable_methods));
 }
 
 }  // namespace pathmine

@@ -49,6 +49,10 @@ enum class Mark : std::uint8_t {
     flow,
 };
 
+/// Which reports show a chart or a view. To name the shared one is to vouch that the item's titles, caption and
+/// reference lines, and the title of its section, hold no count, label or path from the data.
+enum class Audience : std::uint8_t { full, both, shared };
+
 /// A chart names a table and its columns, and holds no data, so that it can be drawn again from protected counts.
 struct Chart {
     std::string name;  ///< Of the file under figures/.
@@ -79,6 +83,9 @@ struct Chart {
     std::optional<double> rule_x = {};  ///< A reference line.
     std::optional<double> rule_y = {};
     bool diagonal = false;  ///< A square panel with the reference line y = x.
+    /// A table of the panels' names and their numbers of patients, which then stand in the panels' titles.
+    std::string panel_sizes = {};
+    Audience audience = Audience::full;
 };
 
 struct Paragraph {
@@ -95,11 +102,18 @@ struct TableView {
     std::string caption = {};
     std::vector<std::string> columns = {};  ///< Empty: all.
     std::size_t max_rows = 25;
+    Audience audience = Audience::full;
 };
 
 struct Section {
     std::string title;
     std::vector<std::variant<Paragraph, TableView, Chart>> items = {};
+};
+
+/// A line for the top of the shared report. It is withheld if any of its counts is too small.
+struct SharedLine {
+    std::string text;                   ///< Each "{}" stands for the next count, rounded.
+    std::vector<std::uint64_t> counts;  ///< Of patients. Those with no "{}" are the patients behind its other figures.
 };
 
 /// What an analysis returns. Only the coordinator's copy is written.
@@ -110,6 +124,9 @@ struct Results {
     std::vector<Table> tables = {};
     std::vector<Section> sections = {};
     std::string folder = {};  ///< The subfolder, for a section of a study.
+    std::vector<SharedLine> shared_summary = {};
+    /// Those of `methods` that are known to hold no count, label or path from the data.
+    std::vector<std::string> shareable_methods = {};
 
     /// @throws std::out_of_range if there is none.
     [[nodiscard]] const Table& table(std::string_view name) const;

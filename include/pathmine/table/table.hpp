@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -9,10 +10,10 @@
 
 namespace pathmine {
 
-/// What a column says about patients. Disclosure control acts on this alone.
+/// What a column says about patients. A role can bar a column from shared results; only `Table::sharing` admits it.
 enum class Role : std::uint8_t {
-    undeclared,  ///< The table is never shared.
-    patient,     ///< An id, or a value of one patient.
+    undeclared,  ///< Never shared.
+    patient,     ///< An id, or a value of one patient. Never shared.
     count,       ///< A number of patients (or their weight).
     derived,     ///< Computed from counts: see `Column::numerator`.
     label,       ///< A state, code or level from the data, which only its row's counts justify naming.
@@ -38,10 +39,14 @@ struct Column {
     [[nodiscard]] std::string text(std::size_t row) const;
 };
 
+struct Sharing;  // In sharing.hpp.
+
 struct Table {
     std::string name;  ///< Of the CSV file and the HDF5 group: lower case and underscores.
     std::vector<Column> columns = {};
     bool saved = true;  ///< False for a table that only feeds a chart or the report.
+    /// What may be shared, and how many patients are behind it. A table without it is left out of shared results.
+    std::shared_ptr<const Sharing> sharing = {};
 
     [[nodiscard]] std::size_t rows() const;
     /// @throws std::out_of_range if there is none.
