@@ -23,11 +23,24 @@ constexpr std::array model_kinds = {
     ModelKind{typology_kind, typology_version, assign_to_typology},
 };
 
+void refuse_layout(SequenceInput given) {
+    SequenceInput unset;
+    Settings ours;
+    Settings defaults;
+    declare_layout(ours, given);
+    declare_layout(defaults, unset);
+    for (std::size_t s = 0; s < ours.all().size(); ++s) {
+        if (ours.all()[s].get() != defaults.all()[s].get())
+            throw InputError("--{} is for sequences, and this model is not of them. Leave it out.", ours.all()[s].name);
+    }
+}
+
 }  // namespace
 
 void declare(Settings& settings, AssignSettings& assign) {
     settings.add("model", assign.model, "Folder of the run that fitted the model");
     declare(settings, assign.table);
+    declare_layout(settings, assign.sequences);
     declare(settings, assign.readings);
     settings.add("similar", assign.similar, "For episodes: list so many matches among those of the model", {0, 1000});
 }
@@ -46,6 +59,7 @@ Results run_assign(const AssignSettings& settings, Context& context) {
             "{} has format version {}, and pathmine {} reads up to {}. Use a newer pathmine, or fit the model again.",
             model.file.string(), model.format_version, version(), kind->newest_version);
     }
+    if (kind->name != typology_kind) refuse_layout(settings.sequences);
     return kind->assign(model, settings, context);
 }
 

@@ -15,6 +15,8 @@ namespace pathmine {
 namespace {
 
 constexpr double most_clusters = 1000;
+/// A rank that works on a replicate alone cannot stop or save until it is done.
+constexpr double longest_replicate_alone_seconds = 15;
 
 TypologyOptions typology_options(const Sequences& sequences, const ClusterSettings& settings, std::uint64_t seed) {
     const std::size_t distinct = sequences.distinct.size();
@@ -76,14 +78,19 @@ double extra_seconds(const ClusterSettings& settings, Tiles& tiles, double typol
 
 Results check_typology(const Sequences& sequences, const Dissimilarity& distances, const Typology& typology,
                        const TypologyOptions& options, const ClusterSettings& settings, bool sampling,
-                       Context& context) {
+                       double typology_seconds, Context& context) {
     if (settings.bootstrap + settings.null_cohorts == 0) return {};
     const Cases cases = make_cases(sequences.leaf, sequences.weights, sampling);
+    const bool together = context.executor.from_coordinator([&] {
+        return typology_seconds * static_cast<double>(context.executor.ranks()) > longest_replicate_alone_seconds;
+    });
     Results results;
     if (settings.bootstrap > 0)
-        results.append(check_by_bootstrap(distances, cases, typology, options, settings.bootstrap, context.executor));
+        results.append(
+            check_by_bootstrap(distances, cases, typology, options, {settings.bootstrap, together}, context.executor));
     if (settings.null_cohorts > 0)
-        results.append(check_against_null(sequences, cases, typology, options, settings, context));
+        results.append(check_against_null(sequences, cases, typology, options, settings.measure,
+                                          {settings.null_cohorts, together}, context));
     return results;
 }
 
@@ -131,6 +138,7 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
     weights.sampling = sampling_weights;
 
     Typology typology;
+    double typology_seconds = 0;
     Results representatives;
     {
         Tiles tiles(*measure.distances, executor);
@@ -141,6 +149,7 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
                                    5e-6 * static_cast<double>(sequences.patients());
             return {dry_run_results({seconds, std::max(cost.bytes, report_bytes(sequences))}, context), {}};
         }
+        typology_seconds = cost.seconds;
         typology = executor.remember("typology", [&] { return find_typology(tiles, weights, options); });
         if (settings.representatives != Representation::none) {
             representatives =
@@ -148,8 +157,8 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
                                  {static_cast<Ranking>(settings.representatives), settings.radius, settings.coverage});
         }
     }
-    Results checks =
-        check_typology(sequences, *measure.distances, typology, options, settings, sampling_weights, context);
+    Results checks = check_typology(sequences, *measure.distances, typology, options, settings, sampling_weights,
+                                    typology_seconds, context);
     const Phase phase = executor.phase("summarise clusters");
     Results results = executor.is_coordinator() ? report_typology(sequences, typology) : Results{};
     results.methods = {measure.sentence, method_sentence(sequences, options)};

@@ -146,14 +146,16 @@ Covariate covariate_of(const Column& column, const CompareSettings& settings) {
 CompareInput read_compare_input(const CompareCommandSettings& settings, Context& context) {
     if (settings.compare.by.empty()) throw InputError("--by is missing. Name the columns to compare the patients by.");
     const bool apart = !settings.covariates.empty();
-    const auto files = apart ? std::vector{settings.covariates} : settings.input.table.files;
+    auto files = apart ? std::vector{settings.covariates} : settings.input.table.files;
+    if (settings.input.channels && files.size() > 1) files.resize(1);
     if (apart) context.inputs.push_back(settings.covariates);
     SequenceInput input = settings.input;
     context.executor.on_coordinator([&] {
         if (apart || files.empty()) return;
         if (std::ranges::any_of(files, [](const auto& file) { return std::filesystem::is_other(file); }))
             throw InputError("a pipe cannot give both sequences and covariates. Use a file, or add --covariates FILE.");
-        if (input.table.columns.empty()) input.table.columns = other_columns(settings, context.run.reading);
+        if (input.format == SequenceFormat::wide && input.table.columns.empty())
+            input.table.columns = other_columns(settings, context.run.reading);
     });
     CompareInput result{read_sequences(input, context), {"patients"}, {}};
     const Phase phase = context.executor.phase("read covariates");

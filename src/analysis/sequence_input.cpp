@@ -76,8 +76,7 @@ void check_options(const SequenceInput& input) {
     refuse_unless(!wide, !input.state.empty(), "state", "long or spell (the alphabet is --states)");
     refuse_unless(!wide, input.align != Alignment::table, "align", "long or spell");
     refuse_unless(wide, input.channels, "channels", "wide (other formats name several columns in --state)");
-    refuse_unless(wide, !input.table.columns.empty(), "columns",
-                  "wide (with other formats, compare needs --covariates)");
+    refuse_unless(wide, !input.table.columns.empty(), "columns", "wide");
     if (input.channels && input.table.files.size() < 2)
         throw InputError("--channels takes a file for each channel. Give two or more, or leave it out.");
 }
@@ -117,11 +116,15 @@ void declare(Settings& settings, SequenceInput& input) {
     declare(settings, input.table);
     declare(settings, input.weight);
     settings.add("states", input.states, "The whole alphabet, as a comma list (default: the states that occur)");
+    declare_layout(settings, input);
+    settings.add("time", input.time, "long: column of the period (default: the first that no option names)");
+}
+
+void declare_layout(Settings& settings, SequenceInput& input) {
     settings.add_choice("state-case", input.state_case, {"", "keep", "lower"}, "For states that differ only in case");
     settings.add("channels", input.channels, "Each input file is one channel of the same patients; see --cweight");
     settings.add_choice("format", input.format, {"wide", "long", "spell"}, "A row for each patient, period or spell");
-    settings.add("time", input.time, "long: column of the period (default: the first that no option names)");
-    settings.add("begin", input.begin, "spell: column of the first period (default: likewise)");
+    settings.add("begin", input.begin, "spell: column of the first period (default: the first that no option names)");
     settings.add("end", input.end, "spell: column of the last period, which is included (default: likewise)");
     settings.add("state", input.state, "long, spell: column of the state, or one for each channel (default: likewise)");
     settings.add_choice("align", input.align, {"table", "patient"}, "long, spell: whose first time starts a sequence");

@@ -110,7 +110,7 @@ void add_null_chart(const Table& null, Results& results, Section& section) {
 }  // namespace
 
 Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, const Typology& typology,
-                           const TypologyOptions& options, std::size_t replicates, Executor& executor) {
+                           const TypologyOptions& options, Replicates replicates, Executor& executor) {
     const Phase phase = executor.phase("bootstrap");
     Table table{"stability", {{"cluster", Role::other, Integers{}}}};
     for (const char* name : {"jaccard", "dissolved", "recovered"})
@@ -130,7 +130,7 @@ Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, c
             .summary = {verdict},
             .methods = {fmt::format("Each cluster's stability was its mean Jaccard similarity to the nearest cluster "
                                     "of {} bootstrap samples of the patients.",
-                                    replicates)},
+                                    replicates.count)},
             .tables = {table},
             .sections = {{"Stability",
                           {Paragraph{verdict, !weak.empty(), true},
@@ -140,12 +140,13 @@ Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, c
 }
 
 Results check_against_null(const Sequences& sequences, const Cases& cases, const Typology& typology,
-                           const TypologyOptions& options, const ClusterSettings& settings, Context& context) {
+                           const TypologyOptions& options, const MeasureSettings& measure, Replicates replicates,
+                           Context& context) {
     const Phase phase = context.executor.phase("null model");
-    const auto widths = map_replicates(settings.null_cohorts, context.executor, [&](std::size_t r, Executor& alone) {
-        Context inner{.executor = alone, .run = context.run, .base = context.base};
-        return null_silhouettes(null_cohort(sequences, cases, options.seed, r), cases.sampling, options,
-                                settings.measure, inner);
+    const auto widths = map_replicates(replicates, context.executor, [&](std::size_t r, Executor& own) {
+        Context inner{.executor = own, .run = context.run, .base = context.base};
+        return null_silhouettes(null_cohort(sequences, cases, options.seed, r), cases.sampling, options, measure,
+                                inner);
     });
     const Table table = null_table(typology, widths);
     const double p = table.column("p").number(typology.k - options.least_k);
@@ -161,7 +162,7 @@ Results check_against_null(const Sequences& sequences, const Cases& cases, const
         .methods = {fmt::format(
             "The silhouette was compared, by a max-T test over the same numbers of clusters, with {} cohorts "
             "simulated from one first-order Markov chain with the observed transition rates of each period.",
-            settings.null_cohorts)},
+            replicates.count)},
         .tables = {table}};
     Section section{"Against a null model", {Paragraph{verdict, p > 0.05, true}}};
     if (table.rows() > 1) add_null_chart(table, results, section);

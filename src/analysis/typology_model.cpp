@@ -79,8 +79,9 @@ Sequences with_medoids(const Sequences& sequences, const SavedModel& model, std:
     SequenceRows rows{{}, model.texts("states"), sequences.periods, sequences.distinct, {}};
     const auto periods = static_cast<std::size_t>(model.number("periods", {1, max_periods}));
     if (sequences.periods.size() > periods) {
-        throw InputError("the input has {} periods, and the typology was made from {}. Name as many with --columns.",
-                         sequences.periods.size(), periods);
+        throw InputError(
+            "the input has {} periods, and the typology was made from {}. Give as many, as with --columns.",
+            sequences.periods.size(), periods);
     }
     const std::vector<State> places = in_model_states(sequences.states, rows.states);
     for (State& cell : rows.sequences.cells) cell = places[cell];
@@ -154,15 +155,17 @@ SavedModel typology_model(const Sequences& sequences, const Measure& measure, co
 
 Results assign_to_typology(const SavedModel& model, const AssignSettings& settings, Context& context) {
     const ReadingColumns& other = settings.readings;
-    if (settings.similar > 0 || !(other.time + other.variable + other.value + other.admission + other.missing).empty())
-        throw InputError(
-            "this model is a typology of sequences, which takes only --id and --columns. Drop the others.");
+    if (settings.similar > 0 || !other.admissions.empty() ||
+        !(other.variable + other.value + other.admission + other.missing).empty()) {
+        throw InputError("this model is a typology of sequences. Leave out the options for episodes, such as --value.");
+    }
     const Reals& limits = model.numbers("limits", {}, {.least = 0});
     if (limits.empty()) model.fail("limits");
     const FittedMeasure fitted = measure_of(model);
-    SequenceInput input;
+    SequenceInput input = settings.sequences;
     input.table = settings.table;
-    input.state_case = StateCase::keep;
+    input.time = other.time;
+    if (input.state_case == StateCase::unstated) input.state_case = StateCase::keep;
     const Sequences sequences = read_sequences(input, context);
     const Phase phase = context.executor.phase("assign");
     const Sequences joint = with_medoids(sequences, model, limits.size());

@@ -102,7 +102,8 @@ public:
         (void)columns_per_sweep(tiles, width());
         columns_.resize(width() * tiles.size());
         fill(0, terms_.size(), item_range(0, cases.size()), columns_);
-        products_ = multiply(tiles, columns_, Pairs::ordered, "Design");
+        products_ =
+            tiles.executor().remember("Design", [&] { return multiply(tiles, columns_, Pairs::ordered, "Design"); });
         const Replicate data{0, tiles.size(), columns_, products_};
         for (std::size_t j = 0; j < width() * width(); ++j)
             forms_.push_back(static_cast<double>(dot(data.column(j / width()), data.product(j % width()))));

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "cluster/products.hpp"
-
 namespace pathmine {
 namespace {
 
@@ -55,34 +53,44 @@ void add_tile(const TilePlace& place, const Tile& tile, std::span<const Member> 
     }
 }
 
-std::vector<Within> sum_within(Tiles& tiles, const Weights& weights, std::span<const Labels> partitions, int shift) {
+/// Leaves zeros in `from`.
+void move_sums(Within& into, Within& from) {
+    const auto move = [](auto& to, auto& more) {
+        for (std::size_t i = 0; i < to.size(); ++i) to[i] += std::exchange(more[i], 0);
+    };
+    move(into.steps, from.steps);
+    move(into.sums, from.sums);
+    move(into.squares, from.squares);
+}
+
+/// Only the coordinator gets the sums.
+std::vector<Within> sum_within(Tiles& tiles, const Weights& weights, std::span<const Labels> partitions) {
     Executor& executor = tiles.executor();
-    std::vector<Within> zero;
+    const auto shift = static_cast<int>(std::bit_width(tiles.distances().bound() / distance_steps));
+    const auto zero = [&](std::size_t clusters) {
+        const std::vector<__uint128_t> none(clusters);
+        return Within{std::vector<std::uint64_t>((tiles.distances().bound() >> shift) + 1), none, none};
+    };
+    std::vector<std::vector<Within>> by_thread(executor.threads());
     std::vector<std::vector<Member>> members;
     for (const Labels& labels : partitions) {
-        const std::vector<__uint128_t> none(std::ranges::max(labels) + std::size_t{1});
-        zero.push_back({std::vector<std::uint64_t>((tiles.distances().bound() >> shift) + 1), none, none});
+        for (std::vector<Within>& own : by_thread) own.push_back(zero(std::ranges::max(labels) + std::size_t{1}));
         members.push_back(members_of(labels, weights));
     }
-    std::vector<std::vector<Within>> by_thread(executor.threads(), zero);
-    tiles.sweep("Quality indices", [&](const TilePlace& place, Tile& tile, std::size_t thread) {
+    std::vector<Within>& totals = by_thread.front();
+    const auto add = [&](const TilePlace& place, Tile& tile, std::size_t thread) {
         for (std::size_t p = 0; p < members.size(); ++p) add_tile(place, tile, members[p], shift, by_thread[thread][p]);
-    });
-    const auto add = [](auto& to, const auto& more) { std::ranges::transform(to, more, to.begin(), std::plus{}); };
-    for (std::size_t p = 0; p < zero.size(); ++p) {
-        Within here = zero[p];
-        for (const std::vector<Within>& own : by_thread) {
-            add(zero[p].steps, own[p].steps);
-            add(here.sums, own[p].sums);
-            add(here.squares, own[p].squares);
+    };
+    const auto gather = [&] {
+        for (std::size_t p = 0; p < totals.size(); ++p) {
+            for (std::vector<Within>& own : std::span(by_thread).subspan(1)) move_sums(totals[p], own[p]);
+            executor.combine(totals[p], move_sums);
+            if (!executor.is_coordinator()) totals[p] = zero(totals[p].sums.size());
         }
-        sum_in_parts(executor, zero[p].steps);
-        for (const auto& [sums, squares] : executor.all_gather(std::pair(here.sums, here.squares))) {
-            add(zero[p].sums, sums);
-            add(zero[p].squares, squares);
-        }
-    }
-    return zero;
+    };
+    tiles.sweep("Quality indices", add, {{gather, [&](Archive& archive) { archive(totals); }}});
+    gather();
+    return std::move(totals);
 }
 
 /// The sum of the first `weight` of the distances in this order.
@@ -150,18 +158,21 @@ double pairs_alike(const std::map<Key, std::uint64_t>& counts) {
 }  // namespace
 
 std::vector<PairIndices> pair_indices(Tiles& tiles, const Weights& weights, std::span<const Labels> partitions) {
-    const auto shift = static_cast<int>(std::bit_width(tiles.distances().bound() / distance_steps));
+    Executor& executor = tiles.executor();
     std::vector<PairIndices> indices;
-    Within all;
-    while (indices.size() < partitions.size()) {
+    executor.repeat("Quality indices", indices, [&] {
         const auto rest = partitions.subspan(indices.size());
         const std::size_t count = std::min(partitions_per_sweep, rest.size());
         std::vector<Labels> batch(rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(count));
-        if (indices.empty()) batch.emplace_back(tiles.size(), 0);
-        const std::vector<Within> within = sum_within(tiles, weights, batch, shift);
-        if (indices.empty()) all = within.back();
-        for (std::size_t p = 0; p < count; ++p) indices.push_back(indices_of(within[p], all, batch[p], weights));
-    }
+        batch.emplace_back(tiles.size(), 0);  // One cluster, for the sums over all pairs.
+        const std::vector<Within> within = sum_within(tiles, weights, batch);
+        indices = executor.from_coordinator([&] {
+            for (std::size_t p = 0; p < count; ++p)
+                indices.push_back(indices_of(within[p], within.back(), batch[p], weights));
+            return indices;
+        });
+        return indices.size() < partitions.size();
+    });
     return indices;
 }
 

@@ -181,33 +181,51 @@ void join_equals(std::vector<Descent*> descents, const Descent* first) {
     }
 }
 
-}  // namespace
-
-// What a candidate gains can only fall as medoids are added, so its last gain is a bound, and most need no new look.
-std::vector<Item> build_medoids(const Dissimilarity& distances, const Weights& weights, std::size_t k,
-                                Executor& executor) {
-    Judge judge(distances, weights, executor);
+/// BUILD between two batches of candidates. What a candidate gains can only fall as medoids are added, so its last gain
+/// is a bound, and most need no new look.
+struct Building {
     Descent descent;
-    Descent* const only = &descent;
-    std::vector<std::uint64_t> gains(distances.size(), UINT64_MAX);
-    std::vector<Item> rest = item_range(0, distances.size());
-    const auto better = [&](Item a, Item b) { return std::pair(gains[b], a) < std::pair(gains[a], b); };
-    while (descent.medoids.items.size() < k) {
-        std::ranges::sort(rest, better);
-        Item best = rest.front();
-        for (std::size_t next = 0; next == 0 || (next < rest.size() && better(rest[next], best)); next += Tile::side) {
-            const auto candidates = std::span(rest).subspan(next, std::min(Tile::side, rest.size() - next));
-            const auto sums = judge({&only, 1}, candidates).front();
-            for (std::size_t c = 0; c < candidates.size(); ++c) {
-                gains[candidates[c]] = descent.medoids.total - sums[c];
-                if (better(candidates[c], best)) best = candidates[c];
-            }
+    std::vector<std::uint64_t> gains;
+    std::vector<Item> rest;  ///< By falling gain, as it was before the search for this medoid.
+    std::size_t judged = 0;  ///< Of those.
+    Item best = 0;
+
+    auto fields() { return std::tie(descent, gains, rest, judged, best); }
+
+    [[nodiscard]] bool better(Item a, Item b) const { return std::pair(gains[b], a) < std::pair(gains[a], b); }
+
+    void judge_batch(Judge& judge) {
+        Descent* const only = &descent;
+        if (judged == 0) best = rest.front();
+        const auto candidates = std::span(rest).subspan(judged, std::min(Tile::side, rest.size() - judged));
+        const auto sums = judge({&only, 1}, candidates).front();
+        for (std::size_t c = 0; c < candidates.size(); ++c) {
+            gains[candidates[c]] = descent.medoids.total - sums[c];
+            if (better(candidates[c], best)) best = candidates[c];
         }
+        judged += candidates.size();
+        if (judged < rest.size() && better(rest[judged], best)) return;
         std::erase(rest, best);
+        std::ranges::sort(rest, [&](Item a, Item b) { return better(a, b); });
         descent.medoids.items.push_back(best);
         descent.moved = true;
+        judged = 0;
     }
-    return descent.medoids.items;
+};
+
+}  // namespace
+
+std::vector<Item> build_medoids(const Dissimilarity& distances, const Weights& weights, std::size_t k,
+                                Executor& executor) {
+    constexpr std::size_t batches_per_step = 16;  // Each step copies the state for a checkpoint.
+    Judge judge(distances, weights, executor);
+    Building state{{}, std::vector<std::uint64_t>(distances.size(), UINT64_MAX), item_range(0, distances.size())};
+    const auto unfinished = [&] { return state.descent.medoids.items.size() < k; };
+    executor.repeat("Build", state, [&] {
+        for (std::size_t batch = 0; batch < batches_per_step && unfinished(); ++batch) state.judge_batch(judge);
+        return unfinished();
+    });
+    return state.descent.medoids.items;
 }
 
 std::vector<Item> random_medoids(const Weights& weights, std::size_t k, std::uint64_t seed, std::uint64_t start) {
@@ -261,18 +279,21 @@ std::uint64_t swap_bytes(std::size_t items, std::size_t starts, std::size_t medo
 }
 
 Nearest nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids, Executor& executor) {
-    Nearest nearest{Labels(distances.size()), std::vector<Distance>(distances.size())};
-    std::vector<Tile> tiles(executor.threads());
-    const Job job{"Nearest medoids", divide_up(distances.size(), Tile::side), Placement::owner};
-    executor.for_each(job, [&](std::size_t block, std::size_t thread) {
-        const std::vector<Item> items = items_of_block(block, distances.size());
-        for (const Served& item : serve(distances, medoids, items, tiles[thread])) {
-            nearest.medoid[items[item.row]] = item.medoid;
-            nearest.distance[items[item.row]] = item.nearest;
+    const Job job{"Nearest medoids", divide_up(distances.size(), Tile::side), Placement::owner, /*resumable=*/true};
+    const auto blocks = executor.map(job, [&](std::size_t block) {
+        thread_local Tile tile;
+        Nearest part;
+        for (const Served& item : serve(distances, medoids, items_of_block(block, distances.size()), tile)) {
+            part.medoid.push_back(item.medoid);
+            part.distance.push_back(item.nearest);
         }
+        return part;
     });
-    executor.sum(nearest.medoid);
-    executor.sum(nearest.distance);
+    Nearest nearest;
+    for (const Nearest& part : blocks) {
+        nearest.medoid.insert(nearest.medoid.end(), part.medoid.begin(), part.medoid.end());
+        nearest.distance.insert(nearest.distance.end(), part.distance.begin(), part.distance.end());
+    }
     return nearest;
 }
 

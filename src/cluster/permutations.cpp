@@ -18,6 +18,7 @@ std::vector<std::vector<double>> judge_batch(Tiles& tiles, const PermutationTest
     executor.for_each_here(count, [&](std::size_t i, std::size_t) {
         test.fill(donors_of(test, first + i), std::span(columns).subspan(i * size, size));
     });
+    // The batch follows the budget. Its end is in the name, so that another batch never takes up its sums.
     const std::string name = fmt::format("{}, permutations to {}", test.name, first + count - 1);
     const std::vector<std::uint64_t> products = multiply(tiles, columns, test.pairs, name);
     return executor.map({name, count, Placement::owner}, [&](std::size_t i) {
@@ -35,7 +36,7 @@ bool as_extreme(double value, double observed) {
 
 Margins::Margins(Tiles& tiles, const Cases& cases)
     : weights(cases.pooled()),
-      sums(multiply(tiles, weights.units, Pairs::ordered, "Total discrepancy")),
+      sums(row_sums(tiles, weights.units, "Total discrepancy")),
       units(static_cast<double>(weights.total())),
       pairs(static_cast<double>(dot(weights.units, sums))) {}
 

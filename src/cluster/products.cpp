@@ -159,7 +159,7 @@ std::vector<std::uint64_t> multiply(Tiles& tiles, std::span<const std::uint32_t>
             }
         }
     };
-    tiles.sweep(name, [&](const TilePlace& place, Tile& tile, std::size_t thread) {
+    const auto add_both_ways = [&](const TilePlace& place, Tile& tile, std::size_t thread) {
         Scratch& own = scratch[thread];
         if (pairs == Pairs::unordered && place.on_diagonal()) {
             for (std::size_t r = 0; r < tile.rows(); ++r) std::fill_n(tile[r], r, 0);
@@ -168,7 +168,8 @@ std::vector<std::uint64_t> multiply(Tiles& tiles, std::span<const std::uint32_t>
         if (pairs == Pairs::unordered || place.on_diagonal()) return;
         transpose_tile(tile, own.mirror);
         add(own.mirror, place.first_column, place.first_row, own.paired.get());
-    });
+    };
+    tiles.sweep(name, add_both_ways, partial_sums(executor, products));
     sum_in_parts(executor, products);
     return products;
 }

@@ -17,7 +17,8 @@ enum class Pairs : std::uint8_t {
 };
 
 /// The exact product of the distance matrix with each of many columns, from one sweep. `columns` holds one after
-/// another, each with a value for every item and a total below 2^32; the products have the same layout. Collective.
+/// another, each with a value for every item and a total below 2^32; the products have the same layout. A
+/// checkpoint can hold the sweep half done, under `name`, which must tell other columns apart. Collective.
 [[nodiscard]] std::vector<std::uint64_t> multiply(Tiles& tiles, std::span<const std::uint32_t> columns, Pairs pairs,
                                                   const std::string& name);
 
@@ -34,6 +35,12 @@ void sum_in_parts(Executor& executor, std::span<std::uint64_t> sums);
 
 /// Lets a checkpoint hold sums to which each rank adds its share. Call `sum_in_parts` once the job has ended.
 [[nodiscard]] PartialResult partial_sums(Executor& executor, std::span<std::uint64_t> sums);
+
+/// Each item's weighted sum of distances to all. A resumed run does not repeat it. Collective.
+[[nodiscard]] inline std::vector<std::uint64_t> row_sums(Tiles& tiles, std::span<const std::uint32_t> units,
+                                                         const std::string& name) {
+    return tiles.executor().remember(name, [&] { return multiply(tiles, units, Pairs::ordered, name); });
+}
 
 [[nodiscard]] inline __uint128_t dot(std::span<const std::uint32_t> column, std::span<const std::uint64_t> product) {
     __uint128_t total = 0;

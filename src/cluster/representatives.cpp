@@ -31,30 +31,36 @@ private:
     Distance limit_;
 };
 
-std::vector<std::uint64_t> row_sums(const Dissimilarity& distances, std::span<const std::uint32_t> units,
-                                    Executor& executor) {
+std::vector<std::uint64_t> sums_within(const Dissimilarity& distances, std::span<const std::uint32_t> units,
+                                       Executor& executor) {
     Tiles tiles(distances, executor);
-    return multiply(tiles, units, Pairs::ordered, "Representatives");
+    return row_sums(tiles, units, "Representatives");
 }
 
 Distance largest_distance(Tiles& tiles) {
-    std::vector<Distance> largest(tiles.executor().threads());
-    tiles.sweep("Largest distance", [&](const TilePlace&, Tile& tile, std::size_t thread) {
+    Executor& executor = tiles.executor();
+    std::vector<Distance> largest(executor.threads());
+    const auto look = [&](const TilePlace&, Tile& tile, std::size_t thread) {
         Distance found = largest[thread];
         for (std::size_t r = 0; r < tile.rows(); ++r) {
             for (const Distance distance : std::span(tile[r], tile.columns())) found = std::max(found, distance);
         }
         largest[thread] = found;
+    };
+    const auto gather = [&] { largest.front() = std::ranges::max(executor.all_gather(std::ranges::max(largest))); };
+    return executor.remember("Largest distance", [&] {
+        tiles.sweep("Largest distance", look, {{gather, [&](Archive& archive) { archive(largest.front()); }}});
+        gather();
+        return largest.front();
     });
-    return std::ranges::max(tiles.executor().all_gather(std::ranges::max(largest)));
 }
 
 Representatives represent(const Dissimilarity& distances, const Weights& weights, double radius,
                           const RepresentativeOptions& options, Executor& executor) {
     const auto limit = static_cast<Distance>(std::max(1.0, std::ceil(radius)));
-    const std::vector<std::uint64_t> sums = row_sums(distances, weights.units, executor);
+    const std::vector<std::uint64_t> sums = sums_within(distances, weights.units, executor);
     const Beyond far(distances, options.criterion == Ranking::density ? limit : 1);
-    const auto scores = options.criterion == Ranking::centrality ? sums : row_sums(far, weights.units, executor);
+    const auto scores = options.criterion == Ranking::centrality ? sums : sums_within(far, weights.units, executor);
     const std::vector<Item> all = item_range(0, distances.size());
     std::vector<Item> ranking = all;
     std::ranges::stable_sort(ranking, {}, [&](Item item) { return scores[item]; });
@@ -124,7 +130,7 @@ std::vector<Slice> slice_medoids(const Dissimilarity& distances, const Weights& 
             members.push_back(order[next - 1]);
             parts.push_back(static_cast<std::uint32_t>(std::min(room, left)));
         }
-        const std::vector<std::uint64_t> sums = row_sums(SubsetDistances(distances, members), parts, executor);
+        const std::vector<std::uint64_t> sums = sums_within(SubsetDistances(distances, members), parts, executor);
         const auto least = std::ranges::min_element(sums);
         slices.push_back({members[least - sums.begin()],
                           static_cast<double>(size) * weights.unit / static_cast<double>(count),

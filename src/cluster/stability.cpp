@@ -34,11 +34,17 @@ std::vector<double> best_jaccards(const CaseSubset& drawn, const Weights& weight
 }  // namespace
 
 std::vector<std::vector<double>> map_replicates(
-    std::size_t count, Executor& executor, const std::function<std::vector<double>(std::size_t, Executor&)>& compute) {
+    Replicates replicates, Executor& executor,
+    const std::function<std::vector<double>(std::size_t, Executor&)>& compute) {
     // A budget that nobody set stays unset, so that the work remains frugal; but then ranks must not each take it all.
     const bool shared = executor.memory_is_reserved() || executor.ranks() > 1;
+    const std::size_t count = replicates.count;
     std::vector<std::vector<double>> results;
     executor.repeat("Replicates", results, [&] {
+        if (replicates.together) {
+            results.push_back(compute(results.size(), executor));
+            return results.size() < count;
+        }
         std::vector<double> mine;
         executor.on_every_rank([&] {
             if (results.size() + executor.rank() >= count) return;
@@ -56,10 +62,10 @@ std::vector<std::vector<double>> map_replicates(
 
 std::vector<ClusterStability> bootstrap_clusters(const Dissimilarity& distances, const Cases& cases,
                                                  const Labels& cluster_of, TypologyOptions options,
-                                                 std::size_t replicates, Executor& executor) {
+                                                 Replicates replicates, Executor& executor) {
     const std::size_t k = std::ranges::max(cluster_of) + std::size_t{1};
     options.all_indices = false;
-    const auto jaccards = map_replicates(replicates, executor, [&](std::size_t replicate, Executor& alone) {
+    const auto jaccards = map_replicates(replicates, executor, [&](std::size_t replicate, Executor& own) {
         RandomStream random(options.seed, replicate, bootstrap_stream);
         std::vector<std::uint32_t> chosen(cases.size());
         for (std::uint32_t& i : chosen) i = static_cast<std::uint32_t>(random.below(cases.size()));
@@ -68,7 +74,7 @@ std::vector<ClusterStability> bootstrap_clusters(const Dissimilarity& distances,
         const std::vector<double> units(drawn.cases.units.begin(), drawn.cases.units.end());
         const Weights weights = pool_weights(drawn.cases.items, units, drawn.members.size());
         const SubsetDistances within(distances, drawn.members);
-        Tiles tiles(within, alone);
+        Tiles tiles(within, own);
         options.least_k = options.most_k = std::min(k, within.size());
         const Labels again = within.size() == 1 ? Labels{0} : find_typology(tiles, weights, options).cluster_of;
         return best_jaccards(drawn, weights, cluster_of, again, k);

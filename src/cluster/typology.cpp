@@ -26,7 +26,7 @@ LinkageOptions linkage_options(const Tiles& tiles, const TypologyOptions& option
     if (options.pam_starts > 0) {
         const std::size_t columns = std::min(k_total(options), columns_per_batch + options.most_k);
         linkage.later_sweeps += 1;
-        linkage.later_bytes += column_bytes(tiles.size()) * (columns + 3) + 4 * tiles.size() * k_count(options) +
+        linkage.later_bytes += column_bytes(tiles.size()) * (columns + 3) + 12 * tiles.size() * k_count(options) +
                                swap_bytes(tiles.size(), options.pam_starts * k_count(options),
                                           options.pam_starts * k_total(options), executor);
     }
@@ -51,8 +51,7 @@ std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::spa
     std::vector<Item> built;
     if (options.pam_starts > 2) {
         const Phase inner = executor.phase("build medoids");
-        built = executor.remember("Build",
-                                  [&] { return build_medoids(tiles.distances(), weights, options.most_k, executor); });
+        built = build_medoids(tiles.distances(), weights, options.most_k, executor);
     }
     std::vector<std::vector<Item>> starts;
     for (std::size_t k = options.least_k; k <= options.most_k; ++k) {
@@ -73,7 +72,10 @@ std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::spa
 void judge_each(Tiles& tiles, const Weights& weights, std::span<const Labels> partitions, std::size_t least_k,
                 Typology& result) {
     const std::size_t items = tiles.size();
-    for (std::size_t first = 0, end = 0; first < partitions.size(); first = end) {
+    auto state = std::tie(result.cuts, result.k, result.quality);
+    tiles.executor().repeat("Silhouettes", state, [&] {
+        const std::size_t first = result.cuts.size();
+        std::size_t end = first;
         std::vector<std::uint32_t> columns;
         for (; end < partitions.size() && columns.size() < columns_per_batch * items; ++end) {
             const std::size_t start = columns.size();
@@ -91,7 +93,8 @@ void judge_each(Tiles& tiles, const Weights& weights, std::span<const Labels> pa
             result.k = k;
             result.quality = std::move(quality);
         }
-    }
+        return end < partitions.size();
+    });
 }
 
 /// Returns the partition for each k.

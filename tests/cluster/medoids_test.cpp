@@ -154,7 +154,7 @@ TEST(Bootstrap, RecoversRealClustersAndNotCutsOfAContinuum) {
     const TypologyOptions options{.least_k = 6, .most_k = 6};
     const Labels labels = find_typology(tiles, equal_weights(200), options).cluster_of;
     const auto found =
-        bootstrap_clusters(distances, make_cases(item_range(0, 200), {}, false), labels, options, 20, executor);
+        bootstrap_clusters(distances, make_cases(item_range(0, 200), {}, false), labels, options, {20}, executor);
     EXPECT_EQ(found[0].jaccard, 1);
     EXPECT_EQ(found[0].recovered, 1);
     EXPECT_LT(found[5].jaccard, 0.75);

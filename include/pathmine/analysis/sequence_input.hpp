@@ -35,6 +35,8 @@ struct SequenceInput {
     Alignment align = Alignment::table;
 };
 void declare(Settings& settings, SequenceInput& input);
+/// Those of its settings that say how a table holds the states, but for `time`, which `assign` shares with episodes.
+void declare_layout(Settings& settings, SequenceInput& input);
 
 /// Reads on the coordinator, and gives every rank the cohort; only the coordinator has the ids. Trailing gaps shorten a
 /// sequence, and other gaps are the state `missing`. Collective.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "pathmine/cluster/tree.hpp"
@@ -39,6 +40,8 @@ struct Medoids {
 struct Nearest {
     Labels medoid;  ///< By its place among the medoids: the first of any tie, but a medoid is its own.
     std::vector<Distance> distance;
+
+    auto fields() { return std::tie(medoid, distance); }
 };
 [[nodiscard]] Nearest nearest_medoids(const Dissimilarity& distances, std::span<const Item> medoids,
                                       Executor& executor);

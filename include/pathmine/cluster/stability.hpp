@@ -10,10 +10,17 @@
 
 namespace pathmine {
 
-/// `compute(r, alone)` for each replicate r, in order. The ranks share the replicates out, and each runs its own one
-/// after another with all its threads and memory, through the executor `alone`. Collective.
+struct Replicates {
+    std::size_t count = 0;
+    /// Whether all ranks work on each in turn, with checkpoints inside it. If not, each rank takes its own, which costs
+    /// fewer messages, but a stop has to wait for them. It never changes the result.
+    bool together = false;
+};
+
+/// `compute(r, executor)` for each replicate r, in order, where `executor` has the ranks that work on it. Collective.
 [[nodiscard]] std::vector<std::vector<double>> map_replicates(
-    std::size_t count, Executor& executor, const std::function<std::vector<double>(std::size_t, Executor&)>& compute);
+    Replicates replicates, Executor& executor,
+    const std::function<std::vector<double>(std::size_t, Executor&)>& compute);
 
 struct ClusterStability {
     double jaccard = 0;    ///< The mean over the replicates.
@@ -26,6 +33,6 @@ struct ClusterStability {
 /// it. Costs one typology for each replicate. Collective.
 [[nodiscard]] std::vector<ClusterStability> bootstrap_clusters(const Dissimilarity& distances, const Cases& cases,
                                                                const Labels& cluster_of, TypologyOptions options,
-                                                               std::size_t replicates, Executor& executor);
+                                                               Replicates replicates, Executor& executor);
 
 }  // namespace pathmine

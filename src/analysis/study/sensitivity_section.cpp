@@ -148,6 +148,39 @@ void run_variant(const Variant& variant, Study study, const Partition& main, Con
     }
 }
 
+/// A finished variant, as a checkpoint holds it.
+struct SavedVariant {
+    Partition partition;
+    std::size_t k = 0;
+    double asw = 0;
+    std::vector<std::pair<std::string, decltype(Column::values)>> cox;
+    std::string problem;
+    Texts inputs;  ///< The files that it read, such as its costs.
+
+    auto fields() { return std::tie(partition, k, asw, cox, problem, inputs); }
+};
+
+SavedVariant attempt_variant(const Variant& variant, const Study& study, const Partition& main, Context& context) {
+    const auto known = static_cast<std::ptrdiff_t>(context.inputs.size());
+    RunFolder* const folder = std::exchange(context.folder, nullptr);  // A variant writes no file of its own.
+    VariantOutcome outcome;
+    try {
+        context.executor.on_every_rank([&] { run_variant(variant, study, main, context, outcome); });
+    } catch (const InputError& error) {
+        outcome.problem = error.what();  // One corner of a grid must not cost the whole study.
+    }
+    context.folder = folder;
+    SavedVariant saved{std::move(outcome.partition),
+                       outcome.k,
+                       outcome.asw,
+                       {},
+                       outcome.problem,
+                       {context.inputs.begin() + known, context.inputs.end()}};
+    context.inputs.erase(context.inputs.begin() + known, context.inputs.end());
+    for (Column& column : outcome.cox.columns) saved.cox.emplace_back(column.name, std::move(column.values));
+    return context.executor.from_coordinator([&] { return std::move(saved); });
+}
+
 class SensitivitySection : public StudySection {
 public:
     SensitivitySection(const Keys& keys, StudyPlan& plan) {
@@ -157,19 +190,16 @@ public:
 
     Results run(Study& study, Context& context) override {
         const Partition main = partition_of(study);
-        // With no folder, a variant writes no file of its own.
-        Context aside{.executor = context.executor, .run = context.run, .base = context.base};
         std::vector<VariantOutcome> outcomes;
         for (const Variant& variant : variants_) {
-            outcomes.push_back({variant.settings});
-            try {
-                context.executor.on_every_rank([&] { run_variant(variant, study, main, aside, outcomes.back()); });
-            } catch (const InputError& error) {
-                outcomes.back().problem = error.what();  // One corner of a grid must not cost the whole study.
+            SavedVariant saved =
+                context.executor.remember("Variant", [&] { return attempt_variant(variant, study, main, context); });
+            outcomes.push_back({variant.settings, std::move(saved.partition), saved.k, saved.asw, {}, saved.problem});
+            for (auto& [name, values] : saved.cox)
+                outcomes.back().cox.columns.push_back({name, Role::undeclared, std::move(values)});
+            for (const std::filesystem::path file : saved.inputs) {
+                if (std::ranges::count(context.inputs, file) == 0) context.inputs.push_back(file);
             }
-        }
-        for (const auto& file : aside.inputs) {
-            if (std::ranges::count(context.inputs, file) == 0) context.inputs.push_back(file);
         }
         return context.executor.is_coordinator() ? report_sensitivity(outcomes) : Results{};
     }
