@@ -2,10 +2,11 @@
 
 import math
 import random
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness import Bench, Run, pairs
+from harness import Bench, BenchError, Run, pairs
 
 # RapidFuzz uses its vector kernels, for up to 64 periods, only when the two lists differ.
 RAPIDFUZZ_CALLS = {"stripes": "RapidFuzz cdist in stripes", "square": "RapidFuzz cdist(x, x)"}
@@ -66,3 +67,29 @@ def rapidfuzz(bench: Bench, cohort: Cohort, job: str, limit: float = math.inf) -
         for call, label in RAPIDFUZZ_CALLS.items()
     ]
     return sorted(times, key=lambda time: time.run.seconds)
+
+
+def check_distances(bench: Bench, name: str, peer: PeerTime) -> None:
+    """Stops the suite unless our latest command computed the same distances as the peer."""
+    import h5py  # Not yet installed when a suite's PEERS is read.
+
+    theirs = peer.run.values
+    with h5py.File(bench.out / "results.h5") as results:
+        ours = results["distances"][: len(theirs)].tolist()
+    if max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) > 1e-5 * max(theirs):
+        raise BenchError(f"{name}: {peer.label} gives {theirs}, but we give {ours}")
+
+
+def write_arms(bench: Bench, sequences: Path) -> Path:
+    """A table that deals the patients into three groups."""
+    ids = [line.partition(",")[0] for line in sequences.read_text().splitlines()[1:]]
+    arms = bench.folder / "arms.csv"
+    arms.write_text("id,arm\n" + "".join(f"{patient},{row % 3}\n" for row, patient in enumerate(ids)))
+    return arms
+
+
+def estimate(dry_run: Run, what: str) -> float:
+    found = re.search(rf"Estimated {what}: ([\d.]+) ", dry_run.output)
+    if found is None:
+        raise BenchError(f"the dry run gave no estimate of {what}:\n{dry_run.output}")
+    return float(found[1])

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from cohorts import distinct_cohort, peer_time
+from cohorts import distinct_cohort, peer_time, write_arms
 from harness import Bench, BenchError, Row
 
 PEERS = ["r-traminer", "r-cluster", "h5py"]
@@ -53,8 +53,7 @@ def pam(bench: Bench) -> Iterator[Row]:
 def compare(bench: Bench) -> Iterator[Row]:
     cohort = distinct_cohort(bench, bench.size(5_000))
     header, *lines = cohort.path.read_text().splitlines(keepends=True)
-    arms = bench.folder / "arms.csv"
-    arms.write_text("id,arm\n" + "".join(f"{line.partition(',')[0]},{row % 3}\n" for row, line in enumerate(lines)))
+    arms = write_arms(bench, cohort.path)
     timed = bench.size(2_500)
     peer = peer_time(bench, "TraMineR seqdist + dissassoc", SCRIPT, cohort, timed, "compare", str(arms))
 

@@ -2,24 +2,16 @@
 
 RapidFuzz computes the distances alone, on one core."""
 
-import re
 from collections.abc import Iterator
 
-from cohorts import distinct_rows, rapidfuzz
-from harness import CORES, Bench, BenchError, Row, Run
+from cohorts import distinct_rows, estimate, rapidfuzz
+from harness import CORES, Bench, Row, Run
 
 PEERS = ["rapidfuzz", "numpy"]
 DEFAULT = False
 
 PATIENTS = [25_000, 50_000, 100_000, 250_000]
 BUDGET_MIB = 4096
-
-
-def estimate(dry_run: Run, what: str) -> float:
-    found = re.search(rf"Estimated {what}: ([\d.]+) ", dry_run.output)
-    if found is None:
-        raise BenchError(f"the dry run gave no estimate of {what}:\n{dry_run.output}")
-    return float(found[1])
 
 
 def rows(bench: Bench) -> Iterator[Row]:

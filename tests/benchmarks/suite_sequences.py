@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from cohorts import Cohort, PeerTime, distinct_cohort, rapidfuzz, traminer
-from harness import Bench, BenchError, Row, Run
+from cohorts import Cohort, PeerTime, check_distances, distinct_cohort, rapidfuzz, traminer
+from harness import Bench, Row, Run
 
 PEERS = ["rapidfuzz", "fastcluster", "scipy", "r-traminer", "h5py"]
 DEFAULT = True
@@ -19,15 +19,9 @@ def flags(metric: str) -> list[str]:
 
 def distances(bench: Bench, cohort: Cohort, metric: str, peers: list[PeerTime]) -> Run:
     """Times our command, and checks that it computed the same distances as the peers."""
-    import h5py  # Not yet installed when PEERS is read.
-
     run = bench.pathmine("distances", cohort.path, *flags(metric))
-    with h5py.File(bench.out / "results.h5") as results:
-        for peer in peers:
-            theirs = peer.run.values
-            ours = results["distances"][: len(theirs)].tolist()
-            if max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) > 1e-5 * max(theirs):
-                raise BenchError(f"{NAMES[metric]}: {peer.label} gives {theirs}, but we give {ours}")
+    for peer in peers:
+        check_distances(bench, NAMES[metric], peer)
     return run
 
 

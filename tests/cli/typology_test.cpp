@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pathmine/sequences/measures.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -92,6 +93,45 @@ TEST_F(Typologies, AssignFlagsPoorFitsAndRefusesOtherStatesOrPeriods) {
     EXPECT_THAT(numbers("out/clusters.csv", "cluster"), ElementsAre(2));
     expect_refusal(attempt(assign("id,a,b,c,d,e\n7,B,B,C,B,B\n")), "its states are A, B");
     expect_refusal(attempt(assign("id,a,b,c,d,e,f\n7,B,B,B,B,B,B\n")), "6 periods");
+}
+
+TEST_F(Typologies, EveryMeasureServesPamAssignAndCompare) {
+    run({"simulate", "sequences", "--n", "150", "--periods", "12"}, "in");
+    const std::string cohort = scratch / "in/sequences.csv";
+    for (const std::string& metric : metric_names()) {
+        SCOPED_TRACE(metric);
+        run({"cluster", cohort, "--method", "pam", "--k", "3", "--metric", metric, "--normalize"}, "fit");
+        run({"assign", cohort, "--model", scratch / "fit"});
+        EXPECT_EQ(numbers("out/clusters.csv", "cluster"), numbers("fit/clusters.csv", "cluster"));
+        run({"compare", cohort, "--covariates", scratch / "fit/clusters.csv", "--by", "cluster", "--permutations", "1",
+             "--metric", metric, "--normalize"});
+        EXPECT_NEAR(numbers("out/discrepancy.csv", "pseudo_r2").at(0), numbers("fit/quality.csv", "r2").at(0), 1e-12);
+    }
+}
+
+TEST_F(Typologies, AssignAndCompareTakeEveryFormat) {
+    const std::string first = scratch.write("first.csv", "id,arm,1,2\n1,x,A,A\n2,x,B,A\n3,y,B,B\n4,y,B,B\n");
+    const std::string second = scratch.write("second.csv", "id,1,2\n4,C,D\n3,C,C\n2,C,C\n1,C,C\n");
+    const std::string rows = scratch.write(
+        "long.csv",
+        "id,t,u,v,arm\n1,1,A,C,x\n1,2,A,C,x\n2,1,B,C,x\n2,2,A,C,x\n3,1,B,C,y\n3,2,B,C,y\n4,1,B,C,y\n4,2,B,D,y\n");
+    const std::string spells = scratch.write(
+        "spells.csv", "id,a,b,u,v,arm\n1,1,2,A,C,x\n2,1,1,B,C,x\n2,2,2,A,C,x\n3,1,2,B,C,y\n4,1,1,B,C,y\n4,2,2,B,D,y\n");
+    const Words measure = {"--metric", "hamming", "--cweight", "1,2"};  // As between the points 0, 1, 2 and 4.
+    const auto joined = [](Words words, const Words& input, const Words& more) {
+        words.insert(words.end(), input.begin(), input.end());
+        words.insert(words.end(), more.begin(), more.end());
+        return words;
+    };
+    const Words as_long = {rows, "--format", "long", "--time", "t", "--state", "u,v"};
+    run(joined({"cluster", "--method", "pam", "--k", "2"}, as_long, measure), "fit");
+    for (const Words& input : {Words{first, second, "--channels", "--columns", "1:2"}, as_long,
+                               Words{spells, "--format", "spell", "--state", "u,v"}}) {
+        run(joined({"assign", "--model", scratch / "fit"}, input, {}));
+        EXPECT_THAT(numbers("out/clusters.csv", "distance"), ElementsAre(1, 0, 1, 0));
+        run(joined({"compare", "--by", "arm"}, input, measure));
+        EXPECT_THAT(numbers("out/discrepancy.csv", "pseudo_r2"), ElementsAre(testing::DoubleEq(1.75 / 3.25)));
+    }
 }
 
 TEST_F(Typologies, TheNullModelTellsPlantedTypesFromNone) {

@@ -1,4 +1,4 @@
-# Usage: traminer_distances.R FILE COUNT om|hamming|dhd
+# Usage: traminer_distances.R FILE COUNT METRIC
 # Prints the seconds for the first COUNT sequences, and the first row's first distances.
 library(TraMineR)
 
@@ -9,10 +9,18 @@ states <- sort(unique(unlist(cells, use.names = FALSE)))
 everyone <- seqdef(cells, alphabet = states, cpal = rainbow(length(states)))
 
 # Costs come from the whole file, as ours do. Finding them is left out of the time, which may be scaled by pairs.
+costs <- seqcost(everyone, method = "TRATE")[c("sm", "indel")]
 settings <- switch(arguments[3],
-    om = c(list(method = "OM"), seqcost(everyone, method = "TRATE")[c("sm", "indel")]),
+    om = c(list(method = "OM"), costs),
+    indelslog = c(list(method = "OM"), seqcost(everyone, method = "INDELSLOG")[c("sm", "indel")]),
+    omspell = c(list(method = "OMspell"), costs),
+    omloc = list(method = "OMloc", sm = costs$sm, expcost = 0.1),
+    omslen = c(list(method = "OMslen", link = "mean"), costs),
+    omstran = c(list(method = "OMstran", otto = 0.5), costs),
+    twed = list(method = "TWED", sm = costs$sm, nu = 0.5),
     hamming = list(method = "HAM"),
-    dhd = list(method = "DHD")
+    svrspell = list(method = "SVRspell"),
+    list(method = toupper(arguments[3]))
 )
 time_first <- function(count) {
     arguments <- c(list(everyone[seq_len(count), ], full.matrix = FALSE), settings)
