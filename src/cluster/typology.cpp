@@ -125,8 +125,9 @@ Typology find_typology(Tiles& tiles, const Weights& weights, const TypologyOptio
     }
 
     const Phase phase = executor.phase("quality");
-    GroupSums sums;
-    if (options.pam_starts != 1) sums = sum_by_group(tiles, weights, cut_tree(result.tree, options.most_k, weights));
+    const auto sum_finest_cut = [&] {
+        return sum_by_group(tiles, weights, cut_tree(result.tree, options.most_k, weights));
+    };
     const auto for_each_cut = [&](const auto& describe) {
         return executor.map({"Judging cuts", k_count(options)}, [&](std::size_t task) {
             return describe(cut_tree(result.tree, options.least_k + task, weights));
@@ -134,11 +135,14 @@ Typology find_typology(Tiles& tiles, const Weights& weights, const TypologyOptio
     };
     std::vector<Labels> partitions;
     if (options.pam_starts > 0) {
-        std::vector<std::vector<Item>> starts;
-        if (options.pam_starts > 1)
-            starts = for_each_cut([&](const Labels& cut) { return judge_partition(sums, weights, cut).medoids; });
+        const auto starts = executor.remember("Medoids of the cuts", [&] {
+            if (options.pam_starts == 1) return std::vector<std::vector<Item>>{};
+            const GroupSums sums = sum_finest_cut();
+            return for_each_cut([&](const Labels& cut) { return judge_partition(sums, weights, cut).medoids; });
+        });
         partitions = use_medoids(tiles, weights, best_medoids(tiles, weights, starts, options), result);
     } else {
+        const GroupSums sums = sum_finest_cut();
         result.cuts = for_each_cut([&](const Labels& cut) { return summary_of(judge_partition(sums, weights, cut)); });
         result.k = std::ranges::max_element(result.cuts, {}, &CutQuality::asw)->k;
         result.cluster_of = cut_tree(result.tree, result.k, weights);
