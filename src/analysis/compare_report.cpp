@@ -45,14 +45,14 @@ void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& f
     Table adjusted = test_table("discrepancy_adjusted", {});
     for (const TermTest& test : found.adjusted) {
         const std::size_t t = adjusted.rows();
-        add_row(adjusted, t < covariates.size() ? covariates[t].name : "total", test.f.value, test.r2, test.f.p,
+        add_row(adjusted, t < covariates.size() ? covariates[t].name : "whole model", test.f.value, test.r2, test.f.p,
                 test.df);
     }
     results.tables.push_back(std::move(adjusted));
     section.items.emplace_back(TableView{"discrepancy_adjusted",
                                          "Each covariate given the others",
                                          "What the model loses without the term. A term with df 0 is determined by "
-                                         "the others. The total is the whole model.",
+                                         "the others.",
                                          {"term", "df", "pseudo_f", "pseudo_r2", "p"},
                                          covariates.size() + 1});
 }

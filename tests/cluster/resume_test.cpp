@@ -50,7 +50,8 @@ protected:
         testing::internal::CaptureStderr();
         for (; found.empty() && stops < 200; ++stops) {
             Executor executor({.threads = 1 + stops % 2, .backwards = stops % 3 == 0});
-            const Impatient impatient(distances, patience);
+            // A stop at the very end of a step loses it, so the moment must vary.
+            const Impatient impatient(distances, patience + static_cast<int>(stops % 5));
             Tiles tiles(impatient, executor);
             try {
                 executor.with_checkpoints({scratch.path(), "test"}, [&] { found = work(tiles); });
