@@ -108,6 +108,8 @@ std::vector<Results> run_study(const std::filesystem::path& file, std::span<cons
         context.subfolder = name;
         parts.push_back(!context.run.dry_run || section->runs_dry() ? section->run(study, context) : Results{});
         parts.back().folder = name;
+        // A section remembers its own long steps. This saves them if it is time, before the next one begins.
+        executor.remember("After " + name, [] { return true; });
     }
     if (context.run.dry_run) {
         Results estimate = dry_run_results({}, context);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "episodes/kernels.hpp"
 #include "episodes/maximisation.hpp"
@@ -76,13 +77,16 @@ public:
     }
 
     void iterate(MixtureFit& fit, double tolerance, std::uint64_t iterations) {
-        sums_.update(fit.mixture);
-        while (!has_settled(fit.objective, tolerance) && fit.objective.size() < iterations) {
+        bool has_sums = false;  // They follow from the mixture, so a checkpoint need not hold them.
+        executor_.repeat("EM", fit, [&] {
+            fit.converged = has_settled(fit.objective, tolerance);
+            if (fit.converged || fit.objective.size() >= iterations) return false;
+            if (!std::exchange(has_sums, true)) sums_.update(fit.mixture);
             const double log_prior = step_.update(sums_, fit.mixture, executor_);
             sums_.update(fit.mixture);
             fit.objective.push_back(sums_.log_likelihood() + log_prior);
-        }
-        fit.converged = has_settled(fit.objective, tolerance);
+            return true;
+        });
     }
 
 private:
@@ -108,6 +112,23 @@ private:
     mixture::Maximisation step_;
 };
 
+MixtureFit best_of_restarts(const EpisodeGrid& grid, std::vector<std::uint32_t>& candidates,
+                            const MixtureOptions& options, Executor& executor) {
+    Fitter fitter(grid, options.k, options, executor);
+    const std::uint64_t restarts = options.k == 1 ? 1 : options.restarts;
+    const double rough = restarts == 1 ? options.tolerance : std::max(options.tolerance, rough_tolerance);
+    MixtureFit best;
+    for (std::uint64_t restart = 0; restart < restarts; ++restart) {
+        MixtureFit fit{fitter.start(candidates, restart)};
+        fitter.iterate(fit, rough, options.iterations);
+        if (restart == 0 || beats(fit, best, least_gain)) best = std::move(fit);
+    }
+    if (restarts == 1) return best;
+    for (std::size_t moves = 0; moves < options.k && fitter.merge_and_split(best, rough);) ++moves;
+    fitter.iterate(best, options.tolerance, options.iterations);
+    return best;
+}
+
 }  // namespace
 
 double MixturePrior::smoothing_in(const EpisodeWindow& window) const {
@@ -124,19 +145,7 @@ MixtureFit fit_mixture(const EpisodeGrid& grid, const MixtureOptions& options, E
             "--k asks for {} clusters, but only {} of the episodes to be fitted have a usable reading. Lower --k.",
             options.k, candidates.size());
     }
-    Fitter fitter(grid, options.k, options, executor);
-    const std::uint64_t restarts = options.k == 1 ? 1 : options.restarts;
-    const double rough = restarts == 1 ? options.tolerance : std::max(options.tolerance, rough_tolerance);
-    MixtureFit best;
-    for (std::uint64_t restart = 0; restart < restarts; ++restart) {
-        MixtureFit fit{fitter.start(candidates, restart)};
-        fitter.iterate(fit, rough, options.iterations);
-        if (restart == 0 || beats(fit, best, least_gain)) best = std::move(fit);
-    }
-    if (restarts == 1) return best;
-    for (std::size_t moves = 0; moves < options.k && fitter.merge_and_split(best, rough);) ++moves;
-    fitter.iterate(best, options.tolerance, options.iterations);
-    return best;
+    return executor.remember("Mixture", [&] { return best_of_restarts(grid, candidates, options, executor); });
 }
 
 MixtureFit refine_mixture(const EpisodeGrid& grid, Mixture start, const MixtureOptions& options, Executor& executor) {

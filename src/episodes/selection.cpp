@@ -102,7 +102,7 @@ RecipeFit follow_recipe(const Episodes& episodes, const EpisodeGrid& grid, const
     MixtureOptions options = recipe.mixture;
     HeldOutChoice search;
     if (recipe.tune) {
-        search = choose_prior(episodes, grid.training, recipe, executor);
+        search = executor.remember("Prior", [&] { return choose_prior(episodes, grid.training, recipe, executor); });
         options.prior = search.scores[search.chosen].prior;
     }
     return {fit_mixture(grid, options, executor), options.prior, std::move(search)};

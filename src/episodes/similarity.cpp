@@ -111,8 +111,9 @@ std::vector<std::vector<EpisodeMatch>> find_matches(std::span<const Signature> q
         return matches;
     };
     std::vector<std::vector<EpisodeMatch>> all;
-    for (auto& matches : executor.map({"Matching episodes", divide_up(queries.size(), episodes_per_block)}, of_block))
-        std::ranges::move(matches, std::back_inserter(all));
+    const Job job{
+        .name = "Matching episodes", .tasks = divide_up(queries.size(), episodes_per_block), .resumable = true};
+    for (auto& matches : executor.map(job, of_block)) std::ranges::move(matches, std::back_inserter(all));
     return all;
 }
 

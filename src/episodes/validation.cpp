@@ -26,6 +26,36 @@ void require_both_outcomes(const EpisodeFolds& folds) {
         std::ranges::count(folds.outcomes, 1.0), std::ranges::count(folds.outcomes, 0.0), folds.count);
 }
 
+/// For each k, the risks of the fold's episodes in their order.
+std::vector<std::vector<EpisodeRisk>> predict_fold(const Episodes& episodes, const EpisodeFolds& folds,
+                                                   std::size_t fold, std::uint64_t least_k, MixtureRecipe recipe,
+                                                   Executor& executor) {
+    EpisodeSubset training(episodes.size(), 1);
+    std::vector<double> outcomes = folds.outcomes;
+    for (std::size_t n = 0; n < episodes.size(); ++n) {
+        if (folds.fold_of[n] != fold) continue;
+        training[n] = 0;
+        outcomes[n] = std::nan("");
+    }
+    const EpisodeGrid grid = make_grid(episodes, training, recipe.stated, executor);
+    const std::vector<double> extremes = find_extremes(episodes, grid.scale.ranges, executor);
+    const auto predict = [&] {
+        const Memberships memberships =
+            find_memberships(grid, follow_recipe(episodes, grid, recipe, executor).fit.mixture, executor);
+        const RiskModel model = fit_risk_model({memberships, extremes}, outcomes, recipe.mixture.seed, executor);
+        std::vector<EpisodeRisk> risks;
+        for (std::size_t n = 0; n < episodes.size(); ++n) {
+            if (training[n] == 0) risks.push_back(predict_risk(model, {memberships, extremes}, n));
+        }
+        return risks;
+    };
+    std::vector<std::vector<EpisodeRisk>> by_k;
+    const std::uint64_t most_k = recipe.mixture.k;
+    for (recipe.mixture.k = least_k; recipe.mixture.k <= most_k; ++recipe.mixture.k)
+        by_k.push_back(executor.remember("Risks", predict));
+    return by_k;
+}
+
 }  // namespace
 
 EpisodeFolds make_folds(std::vector<double> outcomes, std::span<const std::uint32_t> patient_of, std::size_t count,
@@ -49,28 +79,18 @@ EpisodeFolds make_folds(std::vector<double> outcomes, std::span<const std::uint3
 }
 
 std::vector<std::vector<EpisodeRisk>> cross_validate(const Episodes& episodes, const EpisodeFolds& folds,
-                                                     std::uint64_t least_k, MixtureRecipe recipe, Executor& executor) {
+                                                     std::uint64_t least_k, const MixtureRecipe& recipe,
+                                                     Executor& executor) {
     const Phase phase = executor.phase("cross-validate");
     std::vector<std::vector<EpisodeRisk>> risks(recipe.mixture.k - least_k + 1,
                                                 std::vector<EpisodeRisk>(episodes.size()));
     for (std::size_t fold = 0; fold < folds.count; ++fold) {
-        EpisodeSubset training(episodes.size(), 1);
-        std::vector<double> outcomes = folds.outcomes;
-        for (std::size_t n = 0; n < episodes.size(); ++n) {
+        const auto of_fold =
+            executor.remember("Fold", [&] { return predict_fold(episodes, folds, fold, least_k, recipe, executor); });
+        for (std::size_t n = 0, place = 0; n < episodes.size(); ++n) {
             if (folds.fold_of[n] != fold) continue;
-            training[n] = 0;
-            outcomes[n] = std::nan("");
-        }
-        const EpisodeGrid grid = make_grid(episodes, training, recipe.stated, executor);
-        const std::vector<double> extremes = find_extremes(episodes, grid.scale.ranges, executor);
-        for (std::size_t i = 0; i < risks.size(); ++i) {
-            recipe.mixture.k = least_k + i;
-            const Memberships memberships =
-                find_memberships(grid, follow_recipe(episodes, grid, recipe, executor).fit.mixture, executor);
-            const RiskModel model = fit_risk_model({memberships, extremes}, outcomes, recipe.mixture.seed, executor);
-            for (std::size_t n = 0; n < episodes.size(); ++n) {
-                if (training[n] == 0) risks[i][n] = predict_risk(model, {memberships, extremes}, n);
-            }
+            for (std::size_t i = 0; i < risks.size(); ++i) risks[i][n] = of_fold[i][place];
+            ++place;
         }
     }
     return risks;

@@ -224,9 +224,11 @@ Shapes cluster_shapes(const Series& series, std::span<const std::size_t> areas, 
     const std::vector<Curve> curves = trends::make_curves(series, sorted, options);
     std::vector<Curve> directions;
     for (const Curve& curve : curves) directions.push_back(trends::direction_of(curve, options.correlation));
-    const Labels first = first_partition(directions, executor);
-    const Shapes canonical =
-        executor.from_coordinator([&] { return refine(Partition(curves, directions, first, options), options); });
+    const Labels first = executor.remember("First partition", [&] { return first_partition(directions, executor); });
+    const Shapes canonical = executor.remember("Shapes", [&] {
+        return executor.from_coordinator(
+            [&] { return refine(Partition(curves, directions, first, options), options); });
+    });
 
     std::vector<std::size_t> place_of(series.size());
     for (std::size_t place = 0; place < sorted.size(); ++place) place_of[sorted[place]] = place;

@@ -121,7 +121,7 @@ Statistic moderate(const Profile& fits, const NoisePrior& prior, const Design& d
 template <class Result, class Compute>
 std::vector<Result> map_designs(const Series& series, std::span<const std::size_t> areas, std::size_t basis,
                                 Executor& executor, const Compute& compute) {
-    const Job job{"Fitting splines", divide_up(areas.size(), areas_per_task), Placement::owner};
+    const Job job{"Fitting splines", divide_up(areas.size(), areas_per_task), Placement::owner, true};
     std::vector<Result> all;
     for (const std::vector<Result>& part : executor.map(job, [&](std::size_t task) {
              const auto rest = areas.subspan(task * areas_per_task);

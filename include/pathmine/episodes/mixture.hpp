@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "pathmine/episodes/grid.hpp"
@@ -18,6 +19,7 @@ struct Mixture {
     std::vector<double> variances;  ///< At variable * k + cluster.
 
     [[nodiscard]] std::size_t k() const { return weights.size(); }
+    auto fields() { return std::tie(weights, means, variances); }
 };
 
 /// Variances are shares of the variable's own.
@@ -46,10 +48,13 @@ struct MixtureFit {
     Mixture mixture;
     std::vector<double> objective = {};  ///< The log posterior after each iteration, without the prior's constants.
     bool converged = false;
+
+    auto fields() { return std::tie(mixture, objective, converged); }
 };
 
 /// The maximum a posteriori mixture of the grid's training episodes, by EM. An iteration takes O(observations * k).
-/// Sums over each block of episodes are joined in fixed point, so ranks and threads change nothing. Collective.
+/// Sums over each block of episodes are joined in fixed point, so ranks and threads change nothing.
+/// Collective, and resumable after any iteration.
 /// @throws InputError if fewer than k training episodes have a value.
 [[nodiscard]] MixtureFit fit_mixture(const EpisodeGrid& grid, const MixtureOptions& options, Executor& executor);
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "pathmine/episodes/mixture.hpp"
@@ -18,6 +19,8 @@ struct RiskModel {
     std::vector<double> common = {};      ///< One logistic model for everybody.
     std::vector<double> by_cluster = {};  ///< One for each cluster in turn, shrunk towards `common`.
     double ridge = 0;                     ///< Of that shrinkage.
+
+    auto fields() { return std::tie(rates, feature_means, feature_sds, common, by_cluster, ridge); }
 };
 
 /// What the outcome models know of all episodes.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "pathmine/episodes/mixture.hpp"
@@ -26,6 +27,8 @@ struct HeldOutScore {
 struct HeldOutChoice {
     std::vector<HeldOutScore> scores = {};
     std::size_t chosen = 0;
+
+    auto fields() { return std::tie(scores, chosen); }
 };
 
 /// Tries each k from `least_k` to the recipe's, and chooses the least that is within a standard error of the best.

@@ -24,7 +24,7 @@ struct EpisodeFolds {
 /// For each k from `least_k` to the recipe's, each episode's risks under models that never saw its fold: screening,
 /// scaling, tuning, mixture and outcome models are all fitted to the other folds. Collective.
 [[nodiscard]] std::vector<std::vector<EpisodeRisk>> cross_validate(const Episodes& episodes, const EpisodeFolds& folds,
-                                                                   std::uint64_t least_k, MixtureRecipe recipe,
+                                                                   std::uint64_t least_k, const MixtureRecipe& recipe,
                                                                    Executor& executor);
 
 /// One model's risks beside the outcomes.

@@ -137,9 +137,12 @@ Results analyse(const EpisodesSettings& settings, const EpisodeSource& source, C
     const auto by_cluster =
         cell_moments(grid.blocks, grid.scale.cells(), memberships.labels(), memberships.k, executor);
     const auto screened = count_screened(episodes, grid.scale.ranges, executor);
-    if (predicts)
-        model.risk = fit_risk_model({memberships, find_extremes(episodes, grid.scale.ranges, executor)},
-                                    outcomes.events, seed, executor);
+    if (predicts) {
+        model.risk = executor.remember("Outcome models", [&] {
+            return fit_risk_model({memberships, find_extremes(episodes, grid.scale.ranges, executor)}, outcomes.events,
+                                  seed, executor);
+        });
+    }
     Results results{.title = "Clusters of episodes", .methods = describe_methods(settings, fit, ks)};
     executor.on_coordinator([&] {
         results.append(report_readings(source, grid, screened, by_cluster));

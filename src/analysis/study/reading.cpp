@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "pathmine/core/text.hpp"
 
@@ -119,24 +120,33 @@ private:
         }
         // A compressed file is one long task, which should not start last.
         std::ranges::stable_sort(parts, std::greater{}, [&](std::size_t part) { return part_sizes_[part]; });
-        std::vector<Harvest> mine(executor_.threads(), {{}, std::vector<Finds>(selections_.size())});
+        const Harvest empty{{}, std::vector<Finds>(selections_.size())};
+        std::vector<Harvest> by_thread(executor_.threads(), empty);
+        std::vector<Harvest> all;  // On the coordinator, until the end.
         std::vector<std::uint64_t> rows(records_.parts.size());
-        executor_.for_each({"Reading records", parts.size()}, [&](std::size_t task, std::size_t thread) {
+        const auto read_part = [&](std::size_t task, std::size_t thread) {
             const std::size_t part = parts[task];
             ScanOptions chosen = options(part_sources_[part], pass);
             chosen.people = people;
             chosen.part = part;
             TableReader reader(records_.parts[part]);
-            rows[part] = scan_records(reader, chosen, mine[thread]);
-        });
+            rows[part] = scan_records(reader, chosen, by_thread[thread]);
+        };
+        const auto gather = [&] {
+            for (auto& of_rank : executor_.gather(std::exchange(by_thread, std::vector(by_thread.size(), empty))))
+                std::ranges::move(of_rank, std::back_inserter(all));
+            executor_.sum(rows);
+            if (!executor_.is_coordinator()) std::ranges::fill(rows, 0);
+        };
+        executor_.for_each({"Reading records", parts.size()}, read_part,
+                           {gather, [&](Archive& archive) { archive(all, rows); }});
+
+        const Phase sharing = executor_.phase("arrange records");
+        gather();
         executor_.sum(rows);
         for (const std::size_t part : parts) records_.rows[part_sources_[part]] = 0;
         for (const std::size_t part : parts) records_.rows[part_sources_[part]] += rows[part];
-
-        const Phase sharing = executor_.phase("arrange records");
-        std::vector<Harvest> all;
-        for (auto& of_rank : executor_.all_gather(std::move(mine))) std::ranges::move(of_rank, std::back_inserter(all));
-        return all;
+        return executor_.from_coordinator([&] { return std::move(all); });
     }
 
     /// Gives a number to each id with an index record or a record that is wanted of everyone.

@@ -23,7 +23,8 @@ struct Records {
 };
 
 /// Reads the sources of the index first, and then of the others only the rows of people with an index record. A source
-/// is read twice only if it holds the index and is also wanted without a code list. Collective.
+/// is read twice only if it holds the index and is also wanted without a code list.
+/// Collective, and resumable after any part of a file.
 [[nodiscard]] Records read_records(const StudyPlan& plan, Context& context);
 
 /// What was read, and the rows that could not be used. For the coordinator.
