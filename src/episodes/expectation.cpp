@@ -38,7 +38,7 @@ Expectation::Expectation(const EpisodeGrid& grid, std::size_t k, Executor& execu
 void Expectation::update(const Mixture& mixture) {
     const Densities densities(mixture, grid_.scale.window.bins());
     add_blocks([&](std::size_t block, double* shares, double* log_likelihoods) {
-        find_shares(grid_.blocks[block], densities, shares, log_likelihoods);
+        find_shares(grid_, block, densities, shares, log_likelihoods);
     });
 }
 
@@ -88,8 +88,7 @@ void Expectation::add_block(std::size_t block, const Sharer& share_out, Workspac
     const double whole = std::floor(log_likelihood);
     sums[likelihood_at_] += wrapped(whole);
     sums[likelihood_at_ + 1] += wrapped((log_likelihood - whole) * unit_);
-    add_moments(grid_.blocks[block], shares,
-                {stride_, static_cast<std::uint32_t>(grid_.scale.window.bins()), unit_, sums, sums + squares_at_});
+    add_moments(grid_, block, shares, {stride_, unit_, sums, sums + squares_at_});
 }
 
 }  // namespace pathmine::mixture

@@ -1,6 +1,7 @@
 #include "pathmine/episodes/grid.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace pathmine {
@@ -59,10 +60,31 @@ void fit_scale(EpisodeGrid& grid, Executor& executor) {
     }
 }
 
+EpisodeBlock sum_squares(const EpisodeBlock& block, std::size_t bins) {
+    EpisodeBlock squares;
+    for (auto run = block.runs.begin(); run != block.runs.end();) {
+        const auto variable = static_cast<std::uint32_t>(run->cell / bins);
+        std::array<double, episodes_per_block> sums{};
+        for (; run != block.runs.end() && run->cell / bins == variable; ++run) {
+            for (std::uint32_t i = run->begin; i < run->end; ++i)
+                sums[block.rows[i]] += block.values[i] * block.values[i];
+        }
+        const auto begin = static_cast<std::uint32_t>(squares.rows.size());
+        for (std::size_t row = 0; row < sums.size(); ++row) {
+            if (sums[row] == 0) continue;
+            squares.rows.push_back(static_cast<std::uint8_t>(row));
+            squares.values.push_back(sums[row]);
+        }
+        squares.runs.push_back({variable, begin, static_cast<std::uint32_t>(squares.rows.size())});
+    }
+    return squares;
+}
+
 void standardise(EpisodeGrid& grid, Executor& executor) {
     const EpisodeScale& scale = grid.scale;
     const std::size_t bins = scale.window.bins();
     grid.observed.assign(grid.episodes(), 0);
+    grid.squares.resize(grid.blocks.size());
     executor.for_each(block_job("Standardising", grid.blocks), [&](std::size_t b, std::size_t) {
         EpisodeBlock& block = grid.blocks[b];
         std::erase_if(block.runs, [&](const CellRun& run) { return scale.sds[run.cell / bins] == 0; });
@@ -74,6 +96,7 @@ void standardise(EpisodeGrid& grid, Executor& executor) {
                 ++grid.observed[b * episodes_per_block + block.rows[i]];
             }
         }
+        grid.squares[b] = sum_squares(block, bins);
     });
     executor.sum(grid.observed);
 }

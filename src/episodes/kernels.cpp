@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "episodes/kernels.cpp"
@@ -19,25 +20,37 @@ using Tag = hn::CappedTag<double, most_lanes>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
-/// Three rows of three vectors fill AVX2's registers.
+/// Four rows of three vectors fill AVX2's registers.
 constexpr std::size_t most_vectors = 3;
 
-template <std::size_t Vectors>
-void add_densities(const EpisodeBlock& block, const double* terms, std::size_t stride, double* HWY_RESTRICT scores) {
+/// Calls `pass(vectors, first cluster)` for stretches of a row, with their number of vectors as a constant.
+template <class Pass>
+HWY_INLINE void for_each_stretch(std::size_t stride, const Pass& pass) {
+    std::size_t c = 0;
+    for (; c + most_vectors * lanes <= stride; c += most_vectors * lanes)
+        pass(std::integral_constant<std::size_t, most_vectors>(), c);
+    if (stride - c == 2 * lanes) pass(std::integral_constant<std::size_t, 2>(), c);
+    if (stride - c == lanes) pass(std::integral_constant<std::size_t, 1>(), c);
+}
+
+/// Adds a line in each value to its episode's scores. A run has `Rows` rows of terms: any constant, then the slope.
+template <std::size_t Vectors, std::size_t Rows>
+void add_terms(const EpisodeBlock& block, const double* terms, std::size_t stride, double* HWY_RESTRICT scores) {
     const std::uint8_t* rows = block.rows.data();
     const double* values = block.values.data();
     for (const CellRun run : block.runs) {
-        Vector term[3][Vectors];
-        for (std::size_t power = 0; power < 3; ++power) {
+        Vector term[Rows][Vectors];
+        for (std::size_t r = 0; r < Rows; ++r) {
             for (std::size_t j = 0; j < Vectors; ++j)
-                term[power][j] = hn::LoadU(d, terms + (3 * std::size_t{run.cell} + power) * stride + j * lanes);
+                term[r][j] = hn::LoadU(d, terms + (Rows * run.cell + r) * stride + j * lanes);
         }
         for (std::size_t i = run.begin; i < run.end; ++i) {
             const Vector y = hn::Set(d, values[i]);
             double* score = scores + rows[i] * stride;
             for (std::size_t j = 0; j < Vectors; ++j, score += lanes) {
-                const Vector density = hn::MulAdd(hn::MulAdd(term[2][j], y, term[1][j]), y, term[0][j]);
-                hn::StoreU(hn::Add(hn::LoadU(d, score), density), d, score);
+                Vector sum = hn::LoadU(d, score);
+                if constexpr (Rows == 2) sum = hn::Add(sum, term[0][j]);
+                hn::StoreU(hn::MulAdd(term[Rows - 1][j], y, sum), d, score);
             }
         }
     }
@@ -70,15 +83,15 @@ void normalise(double* HWY_RESTRICT scores, std::size_t stride, double* HWY_REST
     }
 }
 
-void shares_of(const EpisodeBlock& block, const Densities& densities, double* shares, double* log_likelihoods) {
+void shares_of(const EpisodeGrid& grid, std::size_t block, const Densities& densities, double* shares,
+               double* log_likelihoods) {
     const std::size_t stride = densities.stride;
     for (std::size_t row = 0; row < episodes_per_block; ++row)
         std::ranges::copy(densities.log_weights, shares + row * stride);
-    for (std::size_t c = 0; c < stride; c += most_vectors * lanes) {
-        const std::size_t left = (stride - c) / lanes;
-        const auto add = left == 1 ? add_densities<1> : left == 2 ? add_densities<2> : add_densities<most_vectors>;
-        add(block, densities.terms.data() + c, stride, shares + c);
-    }
+    for_each_stretch(stride, [&](auto vectors, std::size_t c) {
+        add_terms<vectors, 2>(grid.blocks[block], &densities.cell_terms[c], stride, shares + c);
+        add_terms<vectors, 1>(grid.squares[block], &densities.square_terms[c], stride, shares + c);
+    });
     normalise(shares, stride, log_likelihoods);
 }
 
@@ -88,40 +101,43 @@ HWY_INLINE void add_fixed(Vector sum, double unit, std::uint64_t* total) {
     hn::StoreU(hn::Add(hn::LoadU(du, total), hn::BitCast(du, fixed)), du, total);
 }
 
-template <std::size_t Vectors>
-void add_powers(const EpisodeBlock& block, const double* shares, const MomentTarget& target, std::size_t first) {
+/// Adds each run's sums to its `Rows` rows of totals: the shares if there are two, then the shares times the values.
+template <std::size_t Vectors, std::size_t Rows>
+void add_sums(const EpisodeBlock& block, const double* shares, std::size_t stride, double unit, std::uint64_t* totals) {
     const std::uint8_t* rows = block.rows.data();
     const double* values = block.values.data();
-    const std::size_t stride = target.stride;
     for (const CellRun run : block.runs) {
-        Vector sum[3][Vectors];
-        for (std::size_t j = 0; j < Vectors; ++j) sum[0][j] = sum[1][j] = sum[2][j] = hn::Zero(d);
-        for (std::size_t i = run.begin; i < run.end; ++i) {
-            const Vector y = hn::Set(d, values[i]);
-            const Vector square = hn::Mul(y, y);
-            const double* share = shares + rows[i] * stride + first;
-            for (std::size_t j = 0; j < Vectors; ++j) {
-                const Vector q = hn::LoadU(d, share + j * lanes);
-                sum[0][j] = hn::Add(sum[0][j], q);
-                sum[1][j] = hn::MulAdd(q, y, sum[1][j]);
-                sum[2][j] = hn::MulAdd(q, square, sum[2][j]);
-            }
+        Vector even[Rows][Vectors];  // Two sets of sums, so that one need not wait for the other.
+        Vector odd[Rows][Vectors];
+        for (std::size_t r = 0; r < Rows; ++r) {
+            for (std::size_t j = 0; j < Vectors; ++j) even[r][j] = odd[r][j] = hn::Zero(d);
         }
-        std::uint64_t* cell = target.cells + 2 * stride * run.cell + first;
-        std::uint64_t* squares = target.squares + stride * (run.cell / target.bins) + first;
-        for (std::size_t j = 0; j < Vectors; ++j) {
-            add_fixed(sum[0][j], target.unit, cell + j * lanes);
-            add_fixed(sum[1][j], target.unit, cell + stride + j * lanes);
-            add_fixed(sum[2][j], target.unit, squares + j * lanes);
+        const auto add = [&](std::size_t i, Vector(&sums)[Rows][Vectors]) HWY_ATTR {
+            const Vector y = hn::Set(d, values[i]);
+            for (std::size_t j = 0; j < Vectors; ++j) {
+                const Vector share = hn::LoadU(d, shares + rows[i] * stride + j * lanes);
+                if constexpr (Rows == 2) sums[0][j] = hn::Add(sums[0][j], share);
+                sums[Rows - 1][j] = hn::MulAdd(share, y, sums[Rows - 1][j]);
+            }
+        };
+        std::size_t i = run.begin;
+        for (; i + 1 < run.end; i += 2) {
+            add(i, even);
+            add(i + 1, odd);
+        }
+        if (i < run.end) add(i, even);
+        for (std::size_t r = 0; r < Rows; ++r) {
+            for (std::size_t j = 0; j < Vectors; ++j)
+                add_fixed(hn::Add(even[r][j], odd[r][j]), unit, totals + (Rows * run.cell + r) * stride + j * lanes);
         }
     }
 }
 
-void moments_of(const EpisodeBlock& block, const double* shares, const MomentTarget& target) {
-    for (std::size_t c = 0; c < target.stride; c += most_vectors * lanes) {
-        const std::size_t left = (target.stride - c) / lanes;
-        (left == 1 ? add_powers<1> : left == 2 ? add_powers<2> : add_powers<most_vectors>)(block, shares, target, c);
-    }
+void moments_of(const EpisodeGrid& grid, std::size_t block, const double* shares, const MomentTarget& target) {
+    for_each_stretch(target.stride, [&](auto vectors, std::size_t c) {
+        add_sums<vectors, 2>(grid.blocks[block], shares + c, target.stride, target.unit, target.cells + c);
+        add_sums<vectors, 1>(grid.squares[block], shares + c, target.stride, target.unit, target.squares + c);
+    });
 }
 
 }  // namespace pathmine::mixture::HWY_NAMESPACE
@@ -136,7 +152,8 @@ HWY_EXPORT(moments_of);
 Densities::Densities(const Mixture& mixture, std::size_t bins)
     : stride(stride_of(mixture.k())),
       log_weights(stride, -1e300),  // Padding and empty clusters never win.
-      terms(3 * stride * (mixture.means.size() / mixture.k())) {
+      cell_terms(2 * stride * (mixture.means.size() / mixture.k())),
+      square_terms(stride * (mixture.variances.size() / mixture.k())) {
     const std::size_t k = mixture.k();
     for (std::size_t c = 0; c < k; ++c) {
         if (mixture.weights[c] > 0) log_weights[c] = std::log(mixture.weights[c]);
@@ -145,22 +162,23 @@ Densities::Densities(const Mixture& mixture, std::size_t bins)
         const std::size_t c = i % k;
         const double precision = 1 / mixture.variances[i];
         const double peak = std::log(precision / (2 * std::numbers::pi)) / 2;
+        square_terms[i / k * stride + c] = -precision / 2;
         for (std::size_t cell = i / k * bins, end = cell + bins; cell < end; ++cell) {
             const double mean = mixture.means[cell * k + c];
-            double* term = &terms[3 * stride * cell + c];
+            double* term = &cell_terms[2 * stride * cell + c];
             term[0] = peak - mean * mean * precision / 2;
             term[stride] = mean * precision;
-            term[2 * stride] = -precision / 2;
         }
     }
 }
 
-void find_shares(const EpisodeBlock& block, const Densities& densities, double* shares, double* log_likelihoods) {
-    HWY_DYNAMIC_DISPATCH(shares_of)(block, densities, shares, log_likelihoods);
+void find_shares(const EpisodeGrid& grid, std::size_t block, const Densities& densities, double* shares,
+                 double* log_likelihoods) {
+    HWY_DYNAMIC_DISPATCH(shares_of)(grid, block, densities, shares, log_likelihoods);
 }
 
-void add_moments(const EpisodeBlock& block, const double* shares, const MomentTarget& target) {
-    HWY_DYNAMIC_DISPATCH(moments_of)(block, shares, target);
+void add_moments(const EpisodeGrid& grid, std::size_t block, const double* shares, const MomentTarget& target) {
+    HWY_DYNAMIC_DISPATCH(moments_of)(grid, block, shares, target);
 }
 
 }  // namespace pathmine::mixture

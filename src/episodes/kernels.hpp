@@ -24,20 +24,21 @@ struct Densities {
 
     std::size_t stride;
     std::vector<double> log_weights;
-    std::vector<double> terms;  ///< Three rows for each cell: the constant, linear and square coefficients.
+    std::vector<double> cell_terms;    ///< Two rows for each cell: the constant and the linear coefficient.
+    std::vector<double> square_terms;  ///< A row for each variable.
 };
 
 /// Fills a row of `shares` and one log likelihood for each episode of a full block.
-void find_shares(const EpisodeBlock& block, const Densities& densities, double* shares, double* log_likelihoods);
+void find_shares(const EpisodeGrid& grid, std::size_t block, const Densities& densities, double* shares,
+                 double* log_likelihoods);
 
 /// Where the sums of shares times powers of the values go, in multiples of 1 / `unit`.
 struct MomentTarget {
     std::size_t stride;
-    std::uint32_t bins;
     double unit;
     std::uint64_t* cells;    ///< Two rows for each cell: powers 0 and 1. Negative sums wrap around.
     std::uint64_t* squares;  ///< A row for each variable.
 };
-void add_moments(const EpisodeBlock& block, const double* shares, const MomentTarget& target);
+void add_moments(const EpisodeGrid& grid, std::size_t block, const double* shares, const MomentTarget& target);
 
 }  // namespace pathmine::mixture

@@ -166,7 +166,7 @@ Memberships find_memberships(const EpisodeGrid& grid, const Mixture& mixture, Ex
     const auto of_block = [&](std::size_t b) {
         std::vector<double> shares(episodes_per_block * densities.stride);
         std::vector<double> log_likelihoods(episodes_per_block);
-        find_shares(grid.blocks[b], densities, shares.data(), log_likelihoods.data());
+        find_shares(grid, b, densities, shares.data(), log_likelihoods.data());
         log_likelihoods.resize(rows_in_block(b, grid.episodes()));
         return std::pair(std::move(shares), std::move(log_likelihoods));
     };

@@ -27,6 +27,9 @@ struct EpisodeGrid {
     std::vector<EpisodeBlock> blocks = {};
     EpisodeSubset training = {};
     std::vector<std::uint32_t> observed = {};  ///< How many cells each episode has a value in.
+    /// Each episode's sum of squared values, with a run for each variable in place of each cell. A variance holds for
+    /// all bins, so this is all that EM needs of the squares.
+    std::vector<EpisodeBlock> squares = {};
 
     [[nodiscard]] std::size_t episodes() const { return training.size(); }
 };
