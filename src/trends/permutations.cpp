@@ -170,7 +170,7 @@ public:
     [[nodiscard]] std::size_t first() const { return first_; }
     [[nodiscard]] LaneBlock block_at(std::size_t place) const {
         const float* values = &cells_[(place - first_) / lanes_ * block_size_];
-        return {values, values + lanes_ * pool_.periods, pool_.periods, pool_.passes};
+        return {values, values + lanes_ * pool_.periods, pool_.periods, pool_.passes, mirrored_};
     }
 
 private:
@@ -179,6 +179,9 @@ private:
         for (std::size_t j = 0; j < basis; ++j) {
             columns_[j].assign(model.column(j + 1).begin(), model.column(j + 1).end());
             level(columns_[j], model.column(0));
+            const double sign = j % columns_per_pass % 2 == 0 ? -1 : 1;
+            mirrored_ = mirrored_ && std::equal(columns_[j].begin(), columns_[j].end(), columns_[j].rbegin(),
+                                                [&](double a, double b) { return std::abs(a - sign * b) < 1e-10; });
         }
     }
 
@@ -209,6 +212,7 @@ private:
     std::size_t block_size_;
     hwy::AlignedFreeUniquePtr<float[]> cells_;
     std::vector<std::vector<double>> columns_;  ///< Of the present model.
+    bool mirrored_ = true;                      ///< As are polynomials of even times, under independent noise.
 };
 
 /// One thread's counts of the permutations that reach each area's statistic.

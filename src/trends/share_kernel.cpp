@@ -24,7 +24,21 @@ HWY_INLINE void add_pass(const LaneBlock& block, std::size_t pass, const std::ui
     for (auto& of_order : sums) {
         for (auto& sum : of_order) sum = hn::Zero(d);
     }
-    for (std::size_t t = 0; t < block.periods; ++t, order += orders_per_pass, columns += columns_per_pass * lanes) {
+    // A period and its mirror image share their products, which halves them. That leaves at most the middle one.
+    std::size_t t = 0;
+    const std::size_t pairs = block.mirrored ? block.periods / 2 : 0;
+    for (const std::uint32_t* mirror = order + block.periods * orders_per_pass; t < pairs;
+         ++t, order += orders_per_pass, columns += columns_per_pass * lanes) {
+        mirror -= orders_per_pass;
+        for (std::size_t o = 0; o < orders_per_pass; ++o) {
+            const auto early = hn::Load(d, block.values + order[o]);
+            const auto late = hn::Load(d, block.values + mirror[o]);
+            const hn::Vec<Floats> folded[2] = {hn::Sub(early, late), hn::Add(early, late)};
+            for (std::size_t c = 0; c < columns_per_pass; ++c)
+                sums[o][c] = hn::MulAdd(folded[c % 2], hn::Load(d, columns + c * lanes), sums[o][c]);
+        }
+    }
+    for (; t < block.periods - pairs; ++t, order += orders_per_pass, columns += columns_per_pass * lanes) {
         for (std::size_t o = 0; o < orders_per_pass; ++o) {
             const auto value = hn::Load(d, block.values + order[o]);
             for (std::size_t c = 0; c < columns_per_pass; ++c)

@@ -20,6 +20,7 @@ struct LaneBlock {
     const float* columns;  ///< By pass, period, column of the pass, then lane. The last pass is padded with zeros.
     std::size_t periods;
     std::size_t passes;
+    bool mirrored;  ///< Each pass has an odd, an even and an odd column: read backwards, they change sign or stay.
 };
 
 /// Writes the bin of each reordered series' R², by order and then lane. `orders` holds groups of `orders_per_pass`,

@@ -11,6 +11,8 @@
 namespace pathmine::trends {
 namespace {
 
+constexpr std::size_t degree = 3;
+
 /// Modified Gram-Schmidt. Returns the sum of the logs of the lengths.
 double orthonormalise(std::span<double> columns, std::size_t rows) {
     double log_lengths = 0;
@@ -27,7 +29,7 @@ double orthonormalise(std::span<double> columns, std::size_t rows) {
     return log_lengths;
 }
 
-std::vector<double> place_knots(std::span<const double> times, std::size_t basis, std::size_t degree) {
+std::vector<double> place_knots(std::span<const double> times, std::size_t basis) {
     std::vector<double> knots(degree + 1, times.front());
     const std::size_t pieces = basis - degree + 1;
     for (std::size_t piece = 1; piece < pieces; ++piece) {
@@ -41,8 +43,7 @@ std::vector<double> place_knots(std::span<const double> times, std::size_t basis
 
 /// The basis + 1 B-splines, one after another, by the recurrence of Cox and de Boor.
 std::vector<double> b_splines(std::span<const double> times, std::size_t basis) {
-    const std::size_t degree = std::min<std::size_t>(basis, 3);
-    const std::vector<double> knots = place_knots(times, basis, degree);
+    const std::vector<double> knots = place_knots(times, basis);
     std::vector<double> columns((basis + 1) * times.size());
     std::size_t piece = degree;
     for (std::size_t t = 0; t < times.size(); ++t) {
@@ -57,6 +58,16 @@ std::vector<double> b_splines(std::span<const double> times, std::size_t basis) 
             }
         }
         for (std::size_t j = 0; j <= degree; ++j) columns[(piece - degree + j) * times.size() + t] = value[j];
+    }
+    return columns;
+}
+
+/// With no inner knot, these span the same curves. Of even times, they are odd and even in turn, which saves products.
+std::vector<double> powers(std::span<const double> times, std::size_t basis) {
+    std::vector<double> columns(times.size(), 1.0);
+    for (std::size_t at = 0; at < basis * times.size(); ++at) {
+        const double along = (times[at % times.size()] - times.front()) / (times.back() - times.front());
+        columns.push_back(columns[at] * (2 * along - 1));
     }
     return columns;
 }
@@ -103,7 +114,7 @@ Design::Design(const Series& series, std::size_t area, std::size_t requested_bas
         gaps.push_back(times.empty() ? 0 : (series.times[t] - times.back()) / step);
         times.push_back(series.times[t]);
     }
-    columns = b_splines(times, basis);
+    columns = basis <= degree ? powers(times, basis) : b_splines(times, basis);
     std::fill_n(columns.begin(), size(), 1.0);  // The B-splines add up to this.
     orthonormalise(columns, size());
 }
