@@ -20,17 +20,14 @@ using Tag = hn::CappedTag<double, most_lanes>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
-/// Four rows of three vectors fill AVX2's registers.
+/// Four rows of three vectors, with their operands, fill AVX2's registers.
 constexpr std::size_t most_vectors = 3;
 
 /// Calls `pass(vectors, first cluster)` for stretches of a row, with their number of vectors as a constant.
-template <class Pass>
-HWY_INLINE void for_each_stretch(std::size_t stride, const Pass& pass) {
-    std::size_t c = 0;
-    for (; c + most_vectors * lanes <= stride; c += most_vectors * lanes)
-        pass(std::integral_constant<std::size_t, most_vectors>(), c);
-    if (stride - c == 2 * lanes) pass(std::integral_constant<std::size_t, 2>(), c);
-    if (stride - c == lanes) pass(std::integral_constant<std::size_t, 1>(), c);
+template <std::size_t Vectors = most_vectors, class Pass>
+HWY_INLINE void for_each_stretch(std::size_t stride, const Pass& pass, std::size_t c = 0) {
+    for (; c + Vectors * lanes <= stride; c += Vectors * lanes) pass(std::integral_constant<std::size_t, Vectors>(), c);
+    if constexpr (Vectors > 1) for_each_stretch<Vectors - 1>(stride, pass, c);
 }
 
 /// Adds a line in each value to its episode's scores. A run has `Rows` rows of terms: any constant, then the slope.
@@ -106,30 +103,37 @@ template <std::size_t Vectors, std::size_t Rows>
 void add_sums(const EpisodeBlock& block, const double* shares, std::size_t stride, double unit, std::uint64_t* totals) {
     const std::uint8_t* rows = block.rows.data();
     const double* values = block.values.data();
-    for (const CellRun run : block.runs) {
-        Vector even[Rows][Vectors];  // Two sets of sums, so that one need not wait for the other.
-        Vector odd[Rows][Vectors];
-        for (std::size_t r = 0; r < Rows; ++r) {
-            for (std::size_t j = 0; j < Vectors; ++j) even[r][j] = odd[r][j] = hn::Zero(d);
+    using Sums = Vector[Rows][Vectors];
+    const auto add = [&](std::size_t i, Sums & sums) HWY_ATTR __attribute__((always_inline)) {
+        const Vector y = hn::Set(d, values[i]);
+        for (std::size_t j = 0; j < Vectors; ++j) {
+            const Vector share = hn::LoadU(d, shares + rows[i] * stride + j * lanes);
+            if constexpr (Rows == 2) sums[0][j] = hn::Add(sums[0][j], share);
+            sums[Rows - 1][j] = hn::MulAdd(share, y, sums[Rows - 1][j]);
         }
-        const auto add = [&](std::size_t i, Vector(&sums)[Rows][Vectors]) HWY_ATTR {
-            const Vector y = hn::Set(d, values[i]);
-            for (std::size_t j = 0; j < Vectors; ++j) {
-                const Vector share = hn::LoadU(d, shares + rows[i] * stride + j * lanes);
-                if constexpr (Rows == 2) sums[0][j] = hn::Add(sums[0][j], share);
-                sums[Rows - 1][j] = hn::MulAdd(share, y, sums[Rows - 1][j]);
-            }
-        };
-        std::size_t i = run.begin;
-        for (; i + 1 < run.end; i += 2) {
-            add(i, even);
-            add(i + 1, odd);
-        }
-        if (i < run.end) add(i, even);
+    };
+    const auto finish = [&](CellRun run, Sums & sums) HWY_ATTR __attribute__((always_inline)) {
+        for (std::size_t i = run.begin; i < run.end; ++i) add(i, sums);
         for (std::size_t r = 0; r < Rows; ++r) {
             for (std::size_t j = 0; j < Vectors; ++j)
-                add_fixed(hn::Add(even[r][j], odd[r][j]), unit, totals + (Rows * run.cell + r) * stride + j * lanes);
+                add_fixed(sums[r][j], unit, totals + (Rows * run.cell + r) * stride + j * lanes);
         }
+    };
+    // Two runs side by side, so that no sum has to wait for its last addition.
+    for (std::size_t at = 0; at < block.runs.size(); at += 2) {
+        CellRun one = block.runs[at];
+        CellRun other = at + 1 < block.runs.size() ? block.runs[at + 1] : CellRun{};
+        Sums of_one;
+        Sums of_other;
+        for (std::size_t r = 0; r < Rows; ++r) {
+            for (std::size_t j = 0; j < Vectors; ++j) of_one[r][j] = of_other[r][j] = hn::Zero(d);
+        }
+        for (std::size_t both = std::min(one.end - one.begin, other.end - other.begin); both > 0; --both) {
+            add(one.begin++, of_one);
+            add(other.begin++, of_other);
+        }
+        finish(one, of_one);
+        finish(other, of_other);
     }
 }
 
