@@ -49,7 +49,7 @@ FollowUp to_follow_up(const Variables& variables, const FollowUpColumns& columns
                 "name the outcome's with --event-value.",
                 columns.event);
         }
-        patients.event.push_back(static_cast<Event>(code));
+        patients.event.push_back(static_cast<EventKind>(code));
     }
     const auto unfit = [&](double weight) {
         return !(weight > 0) || (!patients.sampling && weight != std::floor(weight));
@@ -58,7 +58,7 @@ FollowUp to_follow_up(const Variables& variables, const FollowUpColumns& columns
         throw InputError("weights must be positive, and frequencies whole. Correct \"{}\".", columns.weight.column);
     if (!patients.sampling && std::accumulate(patients.weight.begin(), patients.weight.end(), 0.0) > most_frequency)
         throw InputError("the frequencies in \"{}\" total more than 1e15. Check the column.", columns.weight.column);
-    if (count_events(patients, Event::outcome) == 0) {
+    if (count_events(patients, EventKind::outcome) == 0) {
         throw InputError("none of the {} patients with a time has the outcome. Check how the outcome is defined.",
                          format_count(patients.size()));
     }
@@ -80,7 +80,7 @@ public:
     [[nodiscard]] Estimate estimate(std::size_t threads) const {
         const std::size_t width = cox ? total_width(cox->terms) : 0;
         const std::size_t fits = cox ? std::min(threads, cox->terms.size() + 1) : 0;
-        const std::size_t events = std::ranges::count(patients.event, Event::outcome);
+        const std::size_t events = std::ranges::count(patients.event, EventKind::outcome);
         std::size_t times = 1;
         for (std::size_t i = 1; i < patients.size(); ++i) times += patients.time[i] != patients.time[i - 1] ? 1 : 0;
         times = std::min(events, cox && !cox->stratum.empty() ? events : times);
@@ -94,12 +94,12 @@ public:
     }
 
     [[nodiscard]] std::vector<std::string> summary(bool weighted) const {
-        const auto count = [&](Event event) { return format_count(std::ranges::count(patients.event, event)); };
-        const bool competing = count_events(patients, Event::competing) > 0;
+        const auto count = [&](EventKind event) { return format_count(std::ranges::count(patients.event, event)); };
+        const bool competing = count_events(patients, EventKind::competing) > 0;
         std::vector<std::string> lines = {fmt::format(
             "{} {}: {} with the outcome, {}{} censored.", format_count(patients.size()),
-            weighted ? "weighted rows" : "patients", count(Event::outcome),
-            competing ? count(Event::competing) + " with a competing event, " : "", count(Event::censored))};
+            weighted ? "weighted rows" : "patients", count(EventKind::outcome),
+            competing ? count(EventKind::competing) + " with a competing event, " : "", count(EventKind::censored))};
         if (all_rows_ > patients.size()) {
             lines.push_back(fmt::format("Rows left out for a missing time or event: {}.",
                                         format_count(all_rows_ - patients.size())));
@@ -208,7 +208,7 @@ std::vector<ColumnRequest> column_requests(const SurvivalCommandSettings& settin
 
 }  // namespace
 
-double count_events(const FollowUp& patients, Event event) {
+double count_events(const FollowUp& patients, EventKind event) {
     double sum = 0;
     for (std::size_t i = 0; i < patients.size(); ++i)
         sum += patients.weight[i] * static_cast<double>(patients.event[i] == event);

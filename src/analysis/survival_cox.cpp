@@ -71,7 +71,7 @@ std::vector<Tally> tally(const CoxPlan& plan, const Term& term) {
     for (std::size_t i = 0; i < plan.rows.size(); ++i) {
         Tally& of = tallies[term.levels.empty() ? 0 : static_cast<std::size_t>(term.variable->values[plan.rows[i]])];
         of.patients += plan.patients.weight[i];
-        of.events += plan.patients.weight[i] * static_cast<double>(plan.patients.event[i] == Event::outcome);
+        of.events += plan.patients.weight[i] * static_cast<double>(plan.patients.event[i] == EventKind::outcome);
     }
     return tallies;
 }
@@ -126,7 +126,7 @@ Table fit_table(const CoxPlan& plan, const CoxModel& model) {
                                fit.status.size() - std::ranges::count(fit.status, Estimability::collinear)};
     return {"cox_fit",
             {{"patients", Role::count, Reals{std::accumulate(patients.weight.begin(), patients.weight.end(), 0.0)}},
-             {"events", Role::count, Reals{count_events(patients, Event::outcome)}},
+             {"events", Role::count, Reals{count_events(patients, EventKind::outcome)}},
              {"loglik", Role::other, Reals{fit.log_likelihood}},
              {"null_loglik", Role::other, Reals{fit.start_log_likelihood}},
              {"df", Role::other, Integers{static_cast<std::int64_t>(ratio.df)}},
@@ -159,8 +159,8 @@ std::vector<std::string> warnings(const CoxPlan& plan, const CoxModel& model, co
             p_text(p)));
     }
     const double events = plan.patients.sampling
-                              ? static_cast<double>(std::ranges::count(plan.patients.event, Event::outcome))
-                              : count_events(plan.patients, Event::outcome);
+                              ? static_cast<double>(std::ranges::count(plan.patients.event, EventKind::outcome))
+                              : count_events(plan.patients, EventKind::outcome);
     if (events < 10 * static_cast<double>(total_width(plan.terms)))
         found.emplace_back("There are fewer than 10 events for each coefficient, so the estimates may be unstable.");
     return found;
@@ -185,7 +185,7 @@ CoxPlan plan_cox(const Variables& variables, const FollowUp& patients, const Sur
     CoxPlan plan;
     plan.rows = variables.complete_rows(needed);
     plan.patients = patients.subset(plan.rows);
-    if (count_events(plan.patients, Event::outcome) == 0) {
+    if (count_events(plan.patients, EventKind::outcome) == 0) {
         const auto known = [&](const std::string& name) { return variables.complete_rows({&name, 1}).size(); };
         throw InputError(
             "every patient with the outcome lacks a term or a stratum; \"{}\" is missing most often. Drop it, or fill "

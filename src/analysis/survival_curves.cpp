@@ -107,7 +107,7 @@ public:
     CurveReport(const FollowUp& patients, std::string time_title)
         : patients_(patients),
           time_title_(std::move(time_title)),
-          competing_(count_events(patients, Event::competing) > 0) {}
+          competing_(count_events(patients, EventKind::competing) > 0) {}
 
     void add_grouping(const Variable& factor) {
         std::vector<PatientRows> members(factor.levels.size());
@@ -179,8 +179,8 @@ private:
             const auto first = std::ranges::lower_bound(group.time, time) - group.time.begin();
             return std::accumulate(group.weight.begin() + first, group.weight.end(), 0.0);
         };
-        add_row(groups_, name, weight_from(0), count_events(group, Event::outcome),
-                count_events(group, Event::competing),
+        add_row(groups_, name, weight_from(0), count_events(group, EventKind::outcome),
+                count_events(group, EventKind::competing),
                 std::inner_product(group.time.begin(), group.time.end(), group.weight.begin(), 0.0),
                 median_time(survival, &CurvePoint::estimate), median_time(survival, &CurvePoint::lower),
                 median_time(survival, &CurvePoint::upper));

@@ -25,6 +25,6 @@ struct CoxPlan {
                                     const std::string& time_title);
 
 /// The weight of the patients with this event.
-[[nodiscard]] double count_events(const FollowUp& patients, Event event);
+[[nodiscard]] double count_events(const FollowUp& patients, EventKind event);
 
 }  // namespace pathmine

@@ -18,8 +18,9 @@ Day first_from(std::span<const Events* const> lists, std::uint32_t person, Day f
 
 }  // namespace
 
-FollowUp follow_patients(std::span<const Patient> patients, const People& people, const FollowUpOptions& options) {
-    FollowUp result;
+LandmarkFollowUp follow_patients(std::span<const Patient> patients, const People& people,
+                                 const FollowUpOptions& options) {
+    LandmarkFollowUp result;
     std::uint64_t present = 0;
     for (std::size_t place = 0; place < patients.size(); ++place) {
         const auto [person, index] = patients[place];

@@ -115,7 +115,7 @@ ChiSquaredTest log_rank(const FollowUp& patients, std::span<const std::uint32_t>
     double total = 0;
     double events = 0;
     for (std::size_t i = patients.size(); i-- > 0;) {
-        const double outcome = patients.event[i] == Event::outcome ? patients.weight[i] : 0;
+        const double outcome = patients.event[i] == EventKind::outcome ? patients.weight[i] : 0;
         at_risk[group[i]] += patients.weight[i];
         total += patients.weight[i];
         excess[group[i]] += outcome;

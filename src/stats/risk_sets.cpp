@@ -18,7 +18,7 @@ std::vector<double> pooled_progress(const FollowUp& patients) {
         const double at_risk = progress[first];
         double events = 0;
         for (; end < patients.size() && patients.time[end] == patients.time[first]; ++end) {
-            events += patients.event[end] == Event::outcome ? patients.weight[end] : 0;
+            events += patients.event[end] == EventKind::outcome ? patients.weight[end] : 0;
             progress[end] = 1 - survival;
         }
         survival *= 1 - events / at_risk;
@@ -35,7 +35,7 @@ void add_stratum(const FollowUp& patients, std::span<const std::uint32_t> member
     std::vector<std::uint32_t> events;
     for (std::size_t i = 0; i < members.size(); ++i) {
         const std::uint32_t patient = members[i];
-        (patients.event[patient] == Event::outcome ? events : sets.patient).push_back(patient);
+        (patients.event[patient] == EventKind::outcome ? events : sets.patient).push_back(patient);
         if (events.empty() || (i + 1 < members.size() && patients.time[members[i + 1]] == patients.time[patient]))
             continue;
         const std::uint32_t first_event = rows();
@@ -108,7 +108,7 @@ RiskSets::RiskSets(const FollowUp& patients, std::span<const std::uint32_t> stra
 
     const std::vector<double> progress = pooled_progress(patients);
     patient.reserve(order.size());
-    times.reserve(std::ranges::count(patients.event, Event::outcome));
+    times.reserve(std::ranges::count(patients.event, EventKind::outcome));
     for (auto first = order.begin(), end = first; first != order.end(); first = end) {
         end =
             std::find_if(first, order.end(), [&](std::uint32_t row) { return stratum_of(row) != stratum_of(*first); });

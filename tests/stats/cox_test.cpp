@@ -15,7 +15,7 @@ using Values = std::vector<double>;
 
 /// Patients who have the outcome at times 1, 2, ...
 FollowUp one_by_one(std::size_t count) {
-    FollowUp patients{Values(count), std::vector(count, Event::outcome), Values(count, 1)};
+    FollowUp patients{Values(count), std::vector(count, EventKind::outcome), Values(count, 1)};
     for (std::size_t i = 0; i < count; ++i) patients.time[i] = static_cast<double>(i + 1);
     return patients;
 }
@@ -34,7 +34,7 @@ TEST(Cox, NamesSeparationAndCollinearityAtAnySize) {
         Values rescaled(count);
         Values spared(count);
         for (std::size_t i = 0; i < count; ++i) rescaled[i] = 1e6 + 1e3 * (x[i] = random.normal());
-        patients.event[count / 2] = Event::censored;
+        patients.event[count / 2] = EventKind::censored;
         spared[count / 2] = 1;
         CoxData data(patients);
         for (const Values& column : {x, rescaled, spared, Values(count, 0.1), patients.time}) data.add_column(column);
@@ -58,7 +58,7 @@ TEST(Cox, KeepsItsErrorRatesUnderSamplingWeights) {
         for (std::size_t i = 0; i < x.size(); ++i) {
             x[i] = random.normal();
             patients.weight[i] = 5 + 50 * random.uniform();
-            if (random.below(3) == 0) patients.event[i] = Event::censored;
+            if (random.below(3) == 0) patients.event[i] = EventKind::censored;
         }
         CoxData data(patients);
         data.add_column(x);
@@ -72,7 +72,7 @@ TEST(Cox, KeepsItsErrorRatesUnderSamplingWeights) {
 
 TEST(Curves, ACompetingEventLowersTheRisk) {
     FollowUp patients = one_by_one(4);
-    patients.event = {Event::competing, Event::outcome, Event::censored, Event::outcome};
+    patients.event = {EventKind::competing, EventKind::outcome, EventKind::censored, EventKind::outcome};
     EXPECT_DOUBLE_EQ(kaplan_meier(patients).at(0).estimate, 2.0 / 3);
     EXPECT_EQ(kaplan_meier(patients).at(1).estimate, 0);
     EXPECT_DOUBLE_EQ(cumulative_incidence(patients).at(0).estimate, 0.25);

@@ -20,7 +20,7 @@ struct FollowUpOptions {
     Day records_end = latest_day;  ///< Stands in for an end of observation that is not known.
 };
 
-struct FollowUp {
+struct LandmarkFollowUp {
     std::vector<std::size_t> places;    ///< Of the patients at risk on the landmark day.
     std::vector<std::int64_t> days;     ///< At risk, the last one included: 1 for an event on the landmark day.
     std::vector<std::int64_t> endings;  ///< 0 censored, 1 the outcome, 2 a competing event. On one day, 1 wins.
@@ -28,7 +28,7 @@ struct FollowUp {
 };
 
 /// Follow-up ends at the first break in observation after the index date.
-[[nodiscard]] FollowUp follow_patients(std::span<const Patient> patients, const People& people,
-                                       const FollowUpOptions& options);
+[[nodiscard]] LandmarkFollowUp follow_patients(std::span<const Patient> patients, const People& people,
+                                               const FollowUpOptions& options);
 
 }  // namespace pathmine

@@ -7,7 +7,7 @@
 
 namespace pathmine {
 
-enum class Event : std::uint8_t { censored, outcome, competing };
+enum class EventKind : std::uint8_t { censored, outcome, competing };
 
 /// The values at the given rows.
 template <class Value>
@@ -20,7 +20,7 @@ template <class Value>
 /// Patients by rising time. Sums run in this order, so fix the order of ties if the last bit must be reproducible.
 struct FollowUp {
     std::vector<double> time;
-    std::vector<Event> event;
+    std::vector<EventKind> event;
     std::vector<double> weight;  ///< Positive; 1 in unweighted data.
     /// Sampling weights get sandwich variances. Otherwise a weight is whole, and stands for so many identical rows.
     bool sampling = false;

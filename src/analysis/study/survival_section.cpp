@@ -61,7 +61,7 @@ public:
         options.outcomes = outcome_.events(study);
         options.competing = competing_.events(study);
         options.records_end = study.records_end.day;
-        const FollowUp follow_up = follow_patients(study.cohort.patients, study.people, options);
+        const LandmarkFollowUp follow_up = follow_patients(study.cohort.patients, study.people, options);
         std::ranges::copy(follow_up.attrition, std::back_inserter(study.cohort.attrition));
         study.require_patients();
 
