@@ -52,7 +52,7 @@ std::vector<std::uint32_t> donors_of(const PermutationTest& test, std::size_t re
 }
 
 void keep_if_costly(Tiles& tiles) {
-    if (tiles.seconds_per_pair() < 4e-9) return;
+    if (!is_costly(tiles)) return;
     tiles.keep(std::min<std::uint64_t>(tiles.executor().free_bytes() / 4, 1U << 30U));
 }
 

@@ -22,6 +22,11 @@ enum class Pairs : std::uint8_t {
 [[nodiscard]] std::vector<std::uint64_t> multiply(Tiles& tiles, std::span<const std::uint32_t> columns, Pairs pairs,
                                                   const std::string& name);
 
+/// Whether a distance takes much longer to compute than to fetch from memory. Collective.
+[[nodiscard]] inline bool is_costly(Tiles& tiles) {
+    return tiles.seconds_per_pair() >= 4e-9;
+}
+
 /// What a column takes on every rank, with its product.
 [[nodiscard]] inline std::uint64_t column_bytes(std::size_t items) {
     return 20 * round_up(items, Tile::side);

@@ -199,6 +199,7 @@ struct Grower {
         const CaseSubset part(everyone, chosen);
         const SubsetDistances within(distances, part.members);
         Tiles tiles(within, executor);
+        if (depth < options.depth) keep_if_costly(tiles);
         const Margins margins(tiles, part.cases);
         nodes.push_back({.parent = parent,
                          .depth = depth,
@@ -210,7 +211,6 @@ struct Grower {
         std::ranges::sort(node.rows);
         node.rows.erase(std::ranges::unique(node.rows).begin(), node.rows.end());
         if (depth == options.depth || margins.pairs == 0 || node.share <= 2 * options.least_share) return;
-        keep_if_costly(tiles);
         node.split = find_split(tiles, part.cases, margins);
     }
 

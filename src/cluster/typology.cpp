@@ -1,7 +1,9 @@
 #include "pathmine/cluster/typology.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "cluster/kept_stripes.hpp"
 #include "cluster/products.hpp"
 #include "pathmine/cluster/medoids.hpp"
 
@@ -43,15 +45,24 @@ CutQuality summary_of(const PartitionQuality& quality) {
     return {quality.medoids.size(), quality.asw, quality.r2, quality.ch, quality.asww, quality.total_distance};
 }
 
+/// What each rank may keep of the distances for PAM. Collective.
+std::uint64_t room_for_stripes(Tiles& tiles, const TypologyOptions& options) {
+    if (!is_costly(tiles)) return 0;
+    const std::uint64_t free = tiles.executor().free_bytes();
+    const std::uint64_t spare = free - std::min(free, linkage_options(tiles, options).later_bytes);
+    return tiles.executor().memory_is_reserved() ? spare / 4 * 3 : std::min<std::uint64_t>(spare / 2, 4ULL << 30U);
+}
+
 /// The best medoids for each k, given those of the tree's cuts.
 std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::span<const std::vector<Item>> of_cuts,
                                   const TypologyOptions& options) {
     Executor& executor = tiles.executor();
     const Phase phase = executor.phase("swap medoids");
+    const KeptStripes distances(tiles.distances(), room_for_stripes(tiles, options), executor);
     std::vector<Item> built;
     if (options.pam_starts > 2) {
         const Phase inner = executor.phase("build medoids");
-        built = build_medoids(tiles.distances(), weights, options.most_k, executor);
+        built = build_medoids(distances, weights, options.most_k, executor);
     }
     std::vector<std::vector<Item>> starts;
     for (std::size_t k = options.least_k; k <= options.most_k; ++k) {
@@ -61,7 +72,7 @@ std::vector<Medoids> best_medoids(Tiles& tiles, const Weights& weights, std::spa
                                           : random_medoids(weights, k, options.seed, start));
         }
     }
-    const std::vector<Medoids> ends = swap_medoids(tiles.distances(), weights, starts, executor);
+    const std::vector<Medoids> ends = swap_medoids(distances, weights, starts, executor);
     std::vector<Medoids> best;
     for (std::size_t first = 0; first < ends.size(); first += options.pam_starts)
         best.push_back(std::ranges::min(std::span(ends).subspan(first, options.pam_starts), {}, &Medoids::total));
@@ -163,9 +174,14 @@ LinkageCost estimate_typology(Tiles& tiles, const Weights& weights, const Typolo
     cost.seconds += 5e-9 * items * static_cast<double>((k_count(options) + 1) * (10 + options.most_k)) / workers;
     if (options.pam_starts > 0) {
         // In passes over all ordered pairs. The slowest start sets the number for the swaps.
-        const double passes = options.pam_starts > 2 ? 3 + 2.5 : 2.5;
         const auto descents = static_cast<double>(options.pam_starts * k_count(options));
-        cost.seconds += items * items * (passes * tiles.seconds_per_pair() + descents * 0.15e-9) / workers;
+        const double passes = (options.pam_starts > 2 ? 3 : 0) + 2.5 + std::log2(descents) / 2;
+        const std::uint64_t whole =
+            divide_up(tiles.blocks(), tiles.executor().ranks()) * KeptStripes::stripe_bytes(tiles.size());
+        const std::uint64_t kept = std::min(whole, room_for_stripes(tiles, options));
+        const double computed = passes - (passes - 1) * static_cast<double>(kept) / static_cast<double>(whole);
+        cost.seconds += items * items * (computed * tiles.seconds_per_pair() + descents * 0.15e-9) / workers;
+        cost.bytes += kept;
     }
     if (options.all_indices) cost.seconds += items * items * 2e-9 / workers;
     return cost;

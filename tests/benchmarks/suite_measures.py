@@ -15,31 +15,30 @@ DEFAULT = True
 class Case:
     name: str  # For the peer's script, and for --metric unless `flags` has one.
     at_least: float
-    size: int
     peer_size: int  # Costs that grow with the sequences alone must be a small part of the peer's time on so many.
     flags: str = ""
 
 
 CASES = [
-    Case("om", 40, 5_000, 1_500),
-    Case("indelslog", 10, 5_000, 1_500, "--metric om --costs indelslog"),
-    Case("omspell", 10, 5_000, 5_000),
-    Case("omloc", 10, 5_000, 1_000, "--metric omloc --expcost 0.1"),
-    Case("omslen", 10, 5_000, 1_500),
-    Case("omstran", 10, 5_000, 1_500),
-    Case("twed", 10, 5_000, 1_000),
-    Case("lcp", 5, 5_000, 5_000),
-    Case("rlcp", 5, 5_000, 5_000),
-    Case("chi2", 5, 3_000, 3_000),
-    Case("euclid", 5, 3_000, 3_000),
-    Case("nms", 5, 3_000, 300),
-    Case("svrspell", 5, 5_000, 2_000),
+    Case("om", 40, 1_500),
+    Case("indelslog", 10, 600, "--metric om --costs indelslog"),
+    Case("omspell", 10, 4_000),
+    Case("omloc", 10, 600, "--metric omloc --expcost 0.1"),
+    Case("omslen", 10, 800),
+    Case("omstran", 10, 600),
+    Case("twed", 10, 700),
+    Case("lcp", 5, 5_000),
+    Case("rlcp", 5, 5_000),
+    Case("chi2", 5, 5_000),
+    Case("euclid", 5, 5_000),
+    Case("nms", 5, 300),
+    Case("svrspell", 5, 2_000),
 ]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    cohort = distinct_cohort(bench, bench.size(5_000))
     for case in CASES:
-        cohort = distinct_cohort(bench, bench.size(case.size))
         peer = traminer(bench, cohort, case.name, bench.size(case.peer_size))
         ours = bench.pathmine("distances", cohort.path, *(case.flags.split() or ["--metric", case.name]))
         check_distances(bench, case.name, peer)

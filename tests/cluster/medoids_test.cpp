@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cluster/kept_stripes.hpp"
 #include "pathmine/cluster/representatives.hpp"
 #include "pathmine/cluster/stability.hpp"
 #include "pathmine/core/random.hpp"
@@ -83,6 +84,22 @@ TEST(Medoids, NoSwapImprovesTheResultAndStartsDoNotAffectEachOther) {
             const std::vector<Medoids> together = swap_medoids(noise.distances, noise.weights, starts, awkward);
             for (std::size_t s = 0; s < starts.size(); ++s) EXPECT_EQ(together[s].items, alone[s].items);
         });
+    }
+}
+
+TEST(Medoids, KeptStripesChangeNothing) {
+    const Noise noise(600, 1000);
+    Executor executor({.threads = 2});
+    const auto medoids = [&](const Dissimilarity& distances) {
+        const std::vector starts = {build_medoids(distances, noise.weights, 4, executor), item_range(0, 5)};
+        std::vector<std::pair<std::vector<Item>, std::uint64_t>> found;
+        for (const Medoids& end : swap_medoids(distances, noise.weights, starts, executor))
+            found.emplace_back(end.items, end.total);
+        return found;
+    };
+    for (const std::uint64_t stripes : {1, 3}) {
+        EXPECT_EQ(medoids(KeptStripes(noise.distances, stripes * KeptStripes::stripe_bytes(600), executor)),
+                  medoids(noise.distances));
     }
 }
 
