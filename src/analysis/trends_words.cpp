@@ -15,6 +15,10 @@ std::size_t count(const TrendFindings& findings, Testable kind) {
     return std::ranges::count(findings.tests.areas, kind, &AreaTest::testable);
 }
 
+std::string so_many(std::size_t count, const char* noun) {
+    return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
 /// Two decimals, and never "-0.00".
 double shown(double coefficient) {
     return std::round(100 * coefficient) / 100 + 0.0;
@@ -34,10 +38,10 @@ void describe_input(const TrendFindings& findings, std::vector<std::string>& lin
     }
     std::size_t gappy = 0;
     for (std::size_t area = 0; area < series.size(); ++area)
-        gappy += series.observed(area) < series.times.size() ? 1 : 0;
+        gappy +=
+            findings.tests.areas[area].testable == Testable::yes && series.observed(area) < series.times.size() ? 1 : 0;
     if (gappy > 0)
-        lines.push_back(fmt::format("{} areas miss some periods, and are fitted to the rest if enough are left.",
-                                    format_count(gappy)));
+        lines.push_back(fmt::format("{} areas miss some periods, and are fitted to the rest.", format_count(gappy)));
     if (const std::size_t untestable = series.size() - count(findings, Testable::yes); untestable > 0) {
         lines.push_back(fmt::format("{} areas are untestable: {} constant and {} too short.", format_count(untestable),
                                     format_count(count(findings, Testable::constant)),
@@ -48,12 +52,12 @@ void describe_input(const TrendFindings& findings, std::vector<std::string>& lin
 std::string describe_clusters(const Shapes& shapes) {
     const std::string ending = shapes.status == ShapeStatus::converged
                                    ? "converged"
-                                   : fmt::format("stopped {}, with {} pairs of centres still above the threshold,",
+                                   : fmt::format("stopped {}, with {} of centres still above the threshold,",
                                                  shapes.status == ShapeStatus::cycle ? "in a cycle" : "at the limit",
-                                                 format_count(shapes.close_pairs));
-    return fmt::format("They form {} cluster(s), the largest with {} areas. Clustering {} after {} iteration(s).",
-                       format_count(shapes.centres.size()), format_count(std::ranges::count(shapes.cluster_of, 0U)),
-                       ending, shapes.iterations);
+                                                 so_many(shapes.close_pairs, "pair"));
+    return fmt::format(
+        "They form {}, the largest with {}. Clustering {} after {}.", so_many(shapes.centres.size(), "cluster"),
+        so_many(std::ranges::count(shapes.cluster_of, 0U), "area"), ending, so_many(shapes.iterations, "iteration"));
 }
 
 /// The least p that the permutations can give to a testable area of the usual length.

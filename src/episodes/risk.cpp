@@ -19,6 +19,8 @@ constexpr std::size_t inner_folds = 3;
 constexpr std::uint64_t inner_stream = 2ULL << 40U;
 /// An episode with a smaller share in a cluster is left out of its fit.
 constexpr double least_share = 1e-6;
+/// In standard deviations. Extremes have long tails, whose few episodes would otherwise set a slope.
+constexpr double farthest_feature = 3;
 
 using Coefficients = std::vector<double>;
 
@@ -27,7 +29,8 @@ std::vector<double> features_of(const RiskModel& model, std::span<const double> 
     for (std::size_t j = 0; j < features.size(); ++j) {
         const double value = extremes[episode * features.size() + j];
         if (model.feature_sds[j] > 0 && !std::isnan(value))
-            features[j] = (value - model.feature_means[j]) / model.feature_sds[j];
+            features[j] = std::clamp((value - model.feature_means[j]) / model.feature_sds[j], -farthest_feature,
+                                     farthest_feature);
     }
     return features;
 }

@@ -63,6 +63,7 @@ std::vector<Rgb> distinct_colours(std::size_t count) {
 }
 
 std::optional<Rgb> reserved_colour(const std::string& level) {
+    if (level == "All episodes") return 0x595959;
     if (level == "missing") return 0xD9D9D9;
     if (level == "unobserved") return 0x969696;
     if (level == "dead") return 0x111111;

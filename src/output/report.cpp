@@ -72,6 +72,7 @@ std::string cell_text(const Column& column, std::size_t row, int decimals) {
     }
     if (!std::isfinite(value) || std::abs(value) >= 1e6) return output::rounded_number(value);
     if (holds_p_values(column)) return value < 0.001 ? "<0.001" : output::fixed_number(value, 3);
+    if (decimals == 0 && std::abs(value) < 10) return output::rounded_number(value);  // A pH among blood pressures.
     const bool would_vanish = value != 0 && std::abs(value) < 0.5 * std::pow(10, -decimals);
     return would_vanish ? fmt::format("{:.2g}", value) : output::fixed_number(value, decimals);
 }

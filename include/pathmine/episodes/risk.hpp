@@ -10,8 +10,8 @@
 
 namespace pathmine {
 
-/// Three models of a binary outcome. The logistic ones take each variable's least and greatest reading, standardised;
-/// a variable that was never measured counts as average. Their coefficients start with the intercept.
+/// Three models of a binary outcome. The logistic ones take each variable's least and greatest reading, standardised
+/// and capped; a variable that was never measured counts as average. Their coefficients start with the intercept.
 struct RiskModel {
     std::vector<double> rates = {};  ///< By cluster, with one episode at the overall rate added to each.
     std::vector<double> feature_means = {};

@@ -76,7 +76,8 @@ std::vector<std::string> describe_methods(const EpisodesSettings& settings, cons
     if (!settings.outcomes.outcome.empty()) {
         sentences.push_back(fmt::format(
             "The outcome was predicted by a rate per cluster, by a ridge logistic regression on each variable's "
-            "minimum and maximum, and by one such regression per cluster, shrunk towards the common one; "
+            "minimum and maximum (standardised, and capped at 3 standard deviations), and by one such regression per "
+            "cluster, shrunk towards the common one; "
             "all steps were repeated inside each of {} stratified folds{}.",
             settings.outcomes.folds, settings.outcomes.patient.empty() ? "" : " of patients"));
     }
