@@ -199,6 +199,17 @@ const std::vector<std::string>& normalization_names() {
     return names;
 }
 
+std::set<std::string> settings_foreign_to(const std::string& metric) {
+    const auto own = std::ranges::find(all_traits(), metric, &Traits::name);
+    std::set<std::string> settings;
+    for (const Traits& traits : all_traits()) {
+        settings.insert(traits.takes.begin(), traits.takes.end());
+        for (const auto& parameter : traits.parameters) settings.insert(parameter.first);
+    }
+    std::erase_if(settings, [&](const std::string& name) { return own == all_traits().end() || takes(*own, name); });
+    return settings;
+}
+
 FittedMeasure fit_measure(const Sequences& sequences, const MeasureOptions& options) {
     const Traits& traits = all_traits()[static_cast<std::size_t>(options.metric)];
     FittedMeasure fitted{traits.name, normalization_name(traits, options.normalization), sequences.states};

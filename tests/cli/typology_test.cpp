@@ -174,6 +174,11 @@ TEST_F(Typologies, AVariantOfTheGridEqualsTheStudyRunWithItsSettings) {
     EXPECT_EQ(numbers("out/sensitivity/hazard_ranges.csv", "hr").back(), numbers("out/survival/cox.csv", "hr").back());
 }
 
+TEST_F(Typologies, AVariedMetricIgnoresCostsThatItDoesNotTake) {
+    run({"run", study("\n[sensitivity]\ncluster.metric = [\"lcs\", \"om\"]\ncluster.costs = [2]\n")});
+    EXPECT_THAT(numbers("out/sensitivity/variants.csv", "ari"), ElementsAre(1, 1, 1));  // That om is LCS.
+}
+
 TEST_F(Typologies, TheGridRefusesMisspeltKeysAndSurvivesAFailedVariant) {
     expect_refusal(attempt({"run", study("\n[sensitivity]\ncluster.metrik = [\"om\"]\n")}), "Did you mean \"metric\"");
     expect_refusal(attempt({"run", study("\n[compare]\nby = \"cluster\"\n")}), "made from the sequences");

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,9 @@ struct MeasureOptions {
 /// By value of the enumerations.
 [[nodiscard]] const std::vector<std::string>& metric_names();
 [[nodiscard]] const std::vector<std::string>& normalization_names();
+
+/// The settings, such as "indel" or "nu", that other metrics take and the one of this name does not.
+[[nodiscard]] std::set<std::string> settings_foreign_to(const std::string& metric);
 
 /// Settles every default, and estimates what the options leave to the cohort.
 /// @throws InputError if an option does not apply to the metric.

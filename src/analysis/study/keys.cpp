@@ -240,6 +240,12 @@ Keys Keys::with(std::string_view dotted, const Keys& value) const {
     value.fail(fmt::format("{} has no item \"{}\". Give an item's name, or its place from 0.", node_->path, name));
 }
 
+Keys Keys::without(const std::string& name) const {
+    auto copy = std::make_shared<Node>(*node_);
+    copy->children.erase(name);
+    return Keys(copy);
+}
+
 void Keys::refuse_unknown() const {  // NOLINT(misc-no-recursion): toml++ limits the depth.
     for (const auto& [name, child] : node_->children) {
         if (!was_asked(*node_, name)) Keys(child).fail("this key is not known here." + suggest(name, node_->asked));

@@ -57,6 +57,8 @@ public:
     /// A copy of the whole table in which the dotted path, such as "sequences.channels.0.grace_days", holds `value`.
     /// A list's item is named by its place from 0, or by its `name`.
     [[nodiscard]] Keys with(std::string_view dotted, const Keys& value) const;
+    /// A copy of this table that lacks the key.
+    [[nodiscard]] Keys without(const std::string& name) const;
 
     /// Refuses the first key, at any depth, that nobody asked for.
     void refuse_unknown() const;

@@ -9,6 +9,8 @@
 #include "analysis/study/section.hpp"
 #include "analysis/study/sensitivity_report.hpp"
 #include "pathmine/core/errors.hpp"
+#include "pathmine/core/text.hpp"
+#include "pathmine/sequences/measures.hpp"
 
 namespace pathmine {
 namespace {
@@ -113,6 +115,11 @@ Variant plan_variant(const Choices& choices, StudyPlan& plan) {
         plan.need_section(path.substr(0, path.find('.')), value);
         file = file.with(path, value);
         settings.push_back(fmt::format("{} = {}", path, shown(value)));
+    }
+    // Another metric leaves behind the costs and parameters that it has no use for.
+    if (std::ranges::count(choices, "cluster.metric", &Choice::path) > 0) {
+        for (const std::string& name : settings_foreign_to(lower_case(file["cluster"]["metric"].text())))
+            file = file.with("cluster", file["cluster"].without(name));
     }
     Variant variant{choices.empty() ? "main analysis" : fmt::format("{}", fmt::join(settings, "; "))};
     // Each variant makes its variables afresh, and has its own landmark, which follows from its own window.
