@@ -102,42 +102,43 @@ std::string condition(const Split& split, bool left, const Covariate& covariate,
     return fmt::format("{} {} {}{}", covariate.name, left ? "<=" : ">", split.threshold, gaps ? " or missing" : "");
 }
 
-/// Each split is drawn as high as the discrepancy that it and those below it explain.
+/// Splits are drawn in even steps, which leaves room for their conditions.
 void add_picture(std::span<const TreeNode> nodes, const Texts& conditions, Results& results, Section& section) {
     Table table{"tree_picture",
                 {{"left", Role::other, Integers{}},
                  {"right", Role::other, Integers{}},
-                 {"explained", Role::other, Reals{}},
+                 {"height", Role::other, Reals{}},
                  {"rule", Role::label, Texts{}},
                  {"patients", Role::count, Integers{}}},
                 false};
     std::vector<double> heights(nodes.size());
+    double explained = 0;
     for (std::size_t n = nodes.size(); n-- > 0;) {
         if (const std::optional<Split>& split = nodes[n].split) {
-            heights[n] = split->r2 * nodes[n].share * nodes[n].discrepancy / nodes[0].discrepancy +
-                         heights[split->left] + heights[split->right];
+            heights[n] = 1 + std::max(heights[split->left], heights[split->right]);
+            explained += split->r2 * nodes[n].share * nodes[n].discrepancy / nodes[0].discrepancy;
         }
     }
     for (std::size_t n = 0; n < nodes.size(); ++n) {
         const std::optional<Split>& split = nodes[n].split;
         add_row(table, split ? narrow<int>(split->left) : -1, split ? narrow<int>(split->right) : -1, heights[n],
-                fmt::format("{}: {}", n + 1, conditions[n]), nodes[n].rows.size());
+                n == 0 ? "" : fmt::format("{}: {}", n + 1, conditions[n]), nodes[n].rows.size());
     }
     results.tables.push_back(std::move(table));
     results.summary.push_back(fmt::format("The regression tree has {} leaves, and explains {:.2f}% of the discrepancy.",
-                                          nodes.size() / 2 + 1, 100 * heights.front()));
+                                          nodes.size() / 2 + 1, 100 * explained));
     section.items.emplace_back(
         Chart{.name = "regression_tree",
               .title = "Regression tree",
-              .caption = "Each leaf has its node's number and last condition; the table has whole rules. A split is as "
-                         "high as the discrepancy that it and those below it explain.",
+              .caption = "Each node has its number and last condition; the table has whole rules.",
               .mark = Mark::dendrogram,
               .table = "tree_picture",
-              .y = "explained",
+              .y = "height",
+              .group = "rule",
               .lower = "left",
               .upper = "right",
               .label = "rule",
-              .y_title = "Share of discrepancy explained"});
+              .y_title = "Levels of splits"});
 }
 
 }  // namespace

@@ -64,6 +64,10 @@ void draw_tree(Svg& svg, const Frame& frame, Plot& plot, const Rows& order) {
             svg.line(child->at, corner, {.colour = child->colour, .width = 1.8});
         }
         svg.line({left.at.x - 0.9, joint.y}, {right.at.x + 0.9, joint.y}, {.colour = nodes[row].colour, .width = 1.8});
+        if (plot.chart->group.empty()) continue;  // If given, it labels the merges.
+        const Texts lines =
+            wrap(plot.table->column(plot.chart->group).text(row), std::max(90.0, (right.at.x - left.at.x) / 2), 10);
+        svg.lines({joint.x + 4, joint.y - 2 - 6 * double(lines.size())}, lines, {.size = 10});
     }
 }
 

@@ -140,7 +140,7 @@ CodeList Sources::read_codes(const Keys& keys) {
 std::vector<std::vector<std::string>> Sources::read_side_file(const Keys& keys, const std::vector<std::string>& names,
                                                               std::string_view number) {
     const std::filesystem::path file = keys["file"].required("the name of a file").path();
-    side_files_.push_back(file);
+    if (std::ranges::count(side_files_, file) == 0) side_files_.push_back(file);
     TableReader reader(file, read_options(keys, reading_));
     std::vector<std::size_t> columns;
     for (const std::string& name : names) {
