@@ -10,8 +10,8 @@ as_user=()
 expect_working() {
     local program=$1/bin/pathmine
     [[ $(ldd "$program") != *"$checkout"* ]] || fail "$program loads a library from the checkout"
-    "${as_user[@]}" "$program" simulate sequences --n 300 --out cohort
-    local analysis=(cluster cohort/sequences.csv)
+    "${as_user[@]}" "$program" simulate claims --n 3000 --out region
+    local analysis=(run region/study.toml)
     "$PATHMINE" "${analysis[@]}" --out expected
     "${as_user[@]}" "$program" "${analysis[@]}" --out alone
     same_results expected alone

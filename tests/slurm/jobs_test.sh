@@ -123,7 +123,13 @@ test_lost_rank() {
     kill -KILL "$(pgrep --newest --exact pathmine)"
     wait_until 120 queue_is_empty
     scontrol show job "$job" >record
-    cat record "$log"
+    expect_text JobState=FAILED record
+    [[ ! -e results/run.json ]] || fail "a run that lost a rank looks finished"
+
+    submit one-node.sbatch "${analysis[@]}" --out results
+    expect_exit 0
+    expect_text Resuming "$log"
+    same_results expected results
 }
 
 test_requeue() {
