@@ -92,6 +92,22 @@ Members::Members(const Forest& forest, std::span<const Node> nodes) : clusters(n
     for (std::uint32_t group = 0; group < nodes.size(); ++group) {
         forest.append_items(nodes[group], items);
         groups.resize(items.size(), group);
+        starts.push_back(static_cast<std::uint32_t>(items.size()));
+    }
+}
+
+Members::Members(const Members& all, std::span<const std::uint32_t> chosen) : clusters(chosen.size()) {
+    starts.reserve(clusters + 1);
+    for (const std::uint32_t cluster : chosen)
+        starts.push_back(starts.back() + all.starts[cluster + 1] - all.starts[cluster]);
+    items.resize(starts.back());
+    groups.resize(starts.back());
+    for (std::uint32_t group = 0; group < clusters; ++group) {
+        const Item* from = &all.items[all.starts[chosen[group]]];
+        for (std::uint32_t at = starts[group]; at < starts[group + 1]; ++at) {
+            items[at] = *from++;
+            groups[at] = group;
+        }
     }
 }
 

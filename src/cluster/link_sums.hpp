@@ -31,9 +31,12 @@ void fold_tile(const Forest& forest, const Tile& tile, TileSide rows, TileSide c
 /// The items of some clusters, one cluster after another.
 struct Members {
     Members(const Forest& forest, std::span<const Node> nodes);
+    /// Some of the clusters of `all`.
+    Members(const Members& all, std::span<const std::uint32_t> chosen);
 
     std::vector<Item> items;
     std::vector<std::uint32_t> groups;
+    std::vector<std::uint32_t> starts = {0};  ///< Of each cluster's items, and then their end.
     std::size_t clusters;
 };
 

@@ -28,6 +28,7 @@ Workload workload(Tiles& tiles, const Forest& forest, const LinkageOptions& opti
     const double seconds_per_pair = tiles.seconds_per_pair();
     return {.items = static_cast<double>(tiles.size()),
             .seconds_per_pair = seconds_per_pair,
+            .sketched = tiles.distances().sketches() != nullptr && options.method != Linkage::single,
             .sum_bytes = forest.narrow() ? 8.0 : 16.0,
             .cell_bytes = static_cast<double>(cell_bytes(tiles.distances())),
             .all_tiles_bytes = static_cast<double>(tiles.bytes_to_keep_all()),
@@ -103,11 +104,11 @@ void merge_from_lists(Forest& forest, std::vector<Neighbours> lists, Tiles& tile
     }
 }
 
-void make_pass(Forest& forest, Tiles& tiles, std::size_t neighbours, std::size_t number) {
+void make_pass(Forest& forest, Tiles& tiles, const PassPlan& plan, std::size_t number) {
     Executor& executor = tiles.executor();
     const Phase listing = executor.phase(fmt::format("pass {}", number));
     const std::string name = fmt::format("Tree, pass {} ({} clusters)", number, format_count(forest.root_count()));
-    std::vector<Neighbours> lists = find_neighbours(forest, tiles, neighbours, name);
+    std::vector<Neighbours> lists = find_neighbours(forest, tiles, plan, name);
     const Phase merging = executor.phase("merge from lists");
     if (forest.method() == Linkage::single) {
         grow_spanning_forest(forest, std::move(lists), executor);
@@ -117,12 +118,12 @@ void make_pass(Forest& forest, Tiles& tiles, std::size_t neighbours, std::size_t
     malloc_trim(0);  // The lists were many small blocks, which the allocator would keep from the next step.
 }
 
-std::size_t neighbours_for_next_pass(const Workload& work, const Forest& forest, const LinkageOptions& options,
-                                     std::uint64_t kept_bytes) {
-    const std::size_t planned = next_plan(work, forest.root_count(), kept_bytes).neighbours;
-    const bool dense = options.dense_limit ? forest.root_count() <= *options.dense_limit : planned == 0;
-    if (dense || forest.root_count() == 1) return 0;
-    return options.neighbours.value_or(planned > 0 ? planned : 32);
+PassPlan next_pass(const Workload& work, const Forest& forest, const LinkageOptions& options,
+                   std::uint64_t kept_bytes) {
+    const Plan plan = next_plan(work, forest.root_count(), kept_bytes);
+    const bool dense = options.dense_limit ? forest.root_count() <= *options.dense_limit : plan.neighbours == 0;
+    if (dense || forest.root_count() == 1) return {};
+    return {options.neighbours.value_or(plan.neighbours > 0 ? plan.neighbours : 32), plan.sweeps};
 }
 
 }  // namespace
@@ -151,15 +152,14 @@ LinkageResult build_tree(Tiles& tiles, const Weights& weights, const LinkageOpti
         auto& [merges, passes, tree] = state;
         for (const Link& link : std::span(merges).subspan(forest.merges().size())) forest.merge(link);
         // Ranks may round the plan differently, so the coordinator's holds.
-        const std::size_t neighbours =
-            executor.from_coordinator([&] { return neighbours_for_next_pass(work, forest, options, kept_bytes); });
+        const PassPlan pass = executor.from_coordinator([&] { return next_pass(work, forest, options, kept_bytes); });
         merges = {};
-        if (neighbours == 0) {
+        if (pass.neighbours == 0) {
             finish_densely(forest, tiles);
             tree = executor.from_coordinator([&] { return forest.tree(tiles.distances().unit()); });
             return false;
         }
-        make_pass(forest, tiles, neighbours, ++passes);
+        make_pass(forest, tiles, pass, ++passes);
         merges = forest.merges_after(0);
         return true;
     });

@@ -17,9 +17,14 @@ struct Neighbours {
     auto fields() { return std::tie(links, bound); }
 };
 
-/// One pass over all pairs of items. The coordinator gets each cluster's nearest, in the order of `Forest::roots`:
-/// at least one, and usually over half of `count`, which is the most. Collective.
-[[nodiscard]] std::vector<Neighbours> find_neighbours(const Forest& forest, Tiles& tiles, std::size_t count,
+struct PassPlan {
+    std::size_t neighbours = 0;  ///< The most in a list; 0 if the dense finish comes instead.
+    bool sweeps = false;         ///< A first pass goes through all the tiles, so that those to be kept are filled.
+};
+
+/// One pass over the pairs of items. The coordinator gets each cluster's nearest, in the order of `Forest::roots`:
+/// at least one, and usually over half of the most. Collective.
+[[nodiscard]] std::vector<Neighbours> find_neighbours(const Forest& forest, Tiles& tiles, const PassPlan& plan,
                                                       const std::string& name);
 
 }  // namespace pathmine

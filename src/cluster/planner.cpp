@@ -46,6 +46,7 @@ public:
         for (std::size_t passes = 0; clusters >= 1; ++passes) {
             const Plan plan{
                 .neighbours = passes == 0 ? 0 : neighbours,
+                .sweeps = all_pairs() < near_pairs(1),
                 .kept_bytes = static_cast<std::uint64_t>(kept_bytes_),
                 .seconds = seconds + dense(clusters),
                 .bytes = static_cast<std::uint64_t>(kept_bytes_ + std::max(bytes, dense_bytes(work_, clusters)))};
@@ -68,11 +69,20 @@ private:
         return pairs_ * ((1 - kept_share_) * work_.seconds_per_pair + kept_share_ * 0.15e-9 * work_.cell_bytes);
     }
 
+    /// The tiles of a pass, when the clusters are this share of the items. Sketches skip the most among many small
+    /// ones.
+    [[nodiscard]] double near_pairs(double share) const {
+        const double reach = 0.38 * std::pow(20'000 / work_.items, 0.27) * std::pow(share, -0.45);
+        const double folding = share == 1 ? 0.2e-9 : (0.5 + 3 * share) * 1e-9;
+        return pairs_ * (work_.sketched ? std::min(1.0, reach) : 1) * (1.3 * work_.seconds_per_pair + folding);
+    }
+
+    [[nodiscard]] double all_pairs() const { return sweep() + pairs_ * 0.2e-9; }
+
     [[nodiscard]] double pass(double clusters, std::size_t neighbours) const {
         const double share = clusters / work_.items;
         const double links = clusters * static_cast<double>(neighbours);
-        const double tiles =
-            share == 1 ? sweep() + pairs_ * 0.2e-9 : pairs_ * (1.2 * work_.seconds_per_pair + (0.5 + 3 * share) * 1e-9);
+        const double tiles = share == 1 ? std::min(all_pairs(), near_pairs(1)) : near_pairs(share);
         const double on_demand =
             std::min(0.3 * pairs_, links * 4 / (share * share) / work_.workers) * 2 * work_.seconds_per_pair;
         return tiles + on_demand + links * 450e-9 * work_.ranks / work_.workers;

@@ -9,6 +9,7 @@ namespace pathmine {
 struct Workload {
     double items;
     double seconds_per_pair;
+    bool sketched;  ///< Whether passes can skip distant pairs.
     double sum_bytes;
     double cell_bytes;
     double all_tiles_bytes;  ///< On each rank.
@@ -23,6 +24,7 @@ struct Workload {
 
 struct Plan {
     std::size_t neighbours = 0;  ///< For the next pass; 0 if the dense finish comes next.
+    bool sweeps = false;         ///< Whether a first pass fills the kept tiles, and so skips nothing.
     std::uint64_t kept_bytes = 0;
     double seconds = 0;
     std::uint64_t bytes = 0;

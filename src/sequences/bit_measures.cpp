@@ -1,3 +1,4 @@
+#define HWY_WANT_AVX3_DL  // For its population count.
 #include "sequences/bit_measures.hpp"
 
 #include <hwy/aligned_allocator.h>

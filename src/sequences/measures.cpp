@@ -1,6 +1,7 @@
 #include "pathmine/sequences/measures.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "pathmine/core/errors.hpp"
 #include "sequences/bit_measures.hpp"
@@ -10,6 +11,7 @@
 #include "sequences/normalized.hpp"
 #include "sequences/observed_time.hpp"
 #include "sequences/position_costs.hpp"
+#include "sequences/sketched.hpp"
 #include "sequences/subsequences.hpp"
 
 namespace pathmine {
@@ -17,7 +19,8 @@ namespace {
 
 struct RawMeasure {
     std::unique_ptr<Dissimilarity> distances;
-    std::optional<EditScale> scale = {};  ///< Empty if the distances are normalised already, or never.
+    std::optional<EditScale> scale = {};   ///< Empty if the distances are normalised already, or never.
+    std::optional<LeastCosts> least = {};  ///< If every change to the time in each state has a price.
 };
 
 template <class Enum>
@@ -51,8 +54,18 @@ std::vector<Costs> costs_by_period(const FittedMeasure& fitted, std::size_t peri
     return costs;
 }
 
+double least_change(const Costs& costs) {
+    double least = INFINITY;
+    for (std::size_t a = 0; a < costs.states; ++a) {
+        for (std::size_t b = 0; b < a; ++b) least = std::min({least, costs[a][b], costs[b][a]});
+    }
+    return least;
+}
+
 RawMeasure lcs(const Sequences& sequences) {
-    return {std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::lcs), {{1, 2}}};
+    return {std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::lcs),
+            {{1, 2}},
+            {{1, 2}}};
 }
 
 RawMeasure edit_distance(const Sequences& sequences, Metric metric, const FittedMeasure& fitted) {
@@ -62,7 +75,10 @@ RawMeasure edit_distance(const Sequences& sequences, Metric metric, const Fitted
         return lcs(sequences);
     }
     const EditCosts edits = edit_costs(metric, costs, fitted, sequences.distinct);
-    return {std::make_unique<EditDistance>(sequences.distinct, edits), edits.scale};
+    RawMeasure raw{std::make_unique<EditDistance>(sequences.distinct, edits), edits.scale};
+    if (metric == Metric::om)
+        raw.least = {std::ranges::min(fitted.values("indels", costs.states)), least_change(costs)};
+    return raw;
 }
 
 RawMeasure position_by_position(const Sequences& sequences, Metric metric, const FittedMeasure& fitted) {
@@ -73,17 +89,19 @@ RawMeasure position_by_position(const Sequences& sequences, Metric metric, const
     }
     const std::size_t periods = sequences.distinct.longest();
     std::unique_ptr<Dissimilarity> distances;
-    if (metric == Metric::dhd) {
-        distances = std::make_unique<PositionCosts>(sequences.distinct, costs_by_period(fitted, periods));
-    } else if (fitted.has("costs")) {
-        distances = std::make_unique<PositionCosts>(sequences.distinct, std::vector{costs_of(fitted)});
+    double least = 1;
+    if (metric == Metric::dhd || fitted.has("costs")) {
+        const std::vector<Costs> costs =
+            metric == Metric::dhd ? costs_by_period(fitted, periods) : std::vector{costs_of(fitted)};
+        distances = std::make_unique<PositionCosts>(sequences.distinct, costs);
+        least = least_change(*std::ranges::min_element(costs, {}, least_change));
     } else {
         distances =
             std::make_unique<BitMeasure>(sequences.distinct, sequences.states.size(), BitMeasure::Kind::hamming);
     }
     const double per_period = distances->bound() * distances->unit() / static_cast<double>(periods);
     // TraMineR's Yujian-Bo form of these is 2d / (d + the largest possible d).
-    return {std::move(distances), {{per_period, per_period, per_period}}};
+    return {std::move(distances), {{per_period, per_period, per_period}}, {{least, least}}};
 }
 
 std::unique_ptr<Dissimilarity> subsequences(const Sequences& sequences, const FittedMeasure& fitted,
@@ -125,6 +143,8 @@ std::unique_ptr<Dissimilarity> apply_measure(const Sequences& sequences, const F
         throw InputError("the measure was fitted to other states than these. Give the same ones with --states.");
     const auto normalization = named<Normalization>(normalization_names(), fitted.normalization);
     RawMeasure raw = raw_measure(sequences, fitted);
+    if (normalization == Normalization::none && raw.least)
+        return sketch(std::move(raw.distances), sequences, *raw.least);
     if (normalization == Normalization::none || !raw.scale) return std::move(raw.distances);
     return normalize(std::move(raw.distances), sequences.distinct, normalization, *raw.scale);
 }

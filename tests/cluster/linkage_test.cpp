@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <bit>
+#include <cmath>
 
 #include "cluster/plain_linkage.hpp"
 #include "pathmine/cluster/points.hpp"
@@ -125,6 +127,59 @@ TEST_P(EveryLinkage, PassesOverManyTilesGiveTheDenseTree) {
         EXPECT_EQ(dense.passes, 0U);
         EXPECT_GT(passes.passes, 0U);
         EXPECT_TRUE(passes.tree == dense.tree);
+    }
+}
+
+/// Points of a grid under the L1 norm. They are their own sketches, so many links lie exactly on a bound.
+class Grid final : public Dissimilarity {
+public:
+    explicit Grid(std::size_t points) : sketches_{2, std::vector<float>(2 * points)} {
+        RandomStream random(points);
+        for (float& value : sketches_.values) value = static_cast<float>(random.below(70));
+    }
+
+    [[nodiscard]] std::size_t size() const override { return sketches_.values.size() / 2; }
+    [[nodiscard]] Distance bound() const override { return 140; }
+    [[nodiscard]] double unit() const override { return 1; }
+    [[nodiscard]] const Sketches* sketches() const override { return sketched ? &sketches_ : nullptr; }
+
+    bool sketched = true;
+    mutable std::atomic<std::uint64_t> computed = 0;
+
+private:
+    void compute(std::span<const Item> rows, std::span<const Item> columns, Tile& tile) const override {
+        computed += rows.size() * columns.size();
+        for (std::size_t r = 0; r < rows.size(); ++r) {
+            const float* a = &sketches_.values[2 * std::size_t{rows[r]}];
+            for (std::size_t c = 0; c < columns.size(); ++c) {
+                const float* b = &sketches_.values[2 * std::size_t{columns[c]}];
+                tile[r][c] = static_cast<Distance>(std::abs(a[0] - b[0]) + std::abs(a[1] - b[1]));
+            }
+        }
+    }
+
+    Sketches sketches_;
+};
+
+TEST_P(EveryLinkage, SketchesSaveWorkAndChangeNothing) {
+    Grid grid(3000);
+    Weights weights = equal_weights(grid.size());
+    for (std::size_t i = 0; i < grid.size(); i += 7) weights.units[i] += i % 40;
+    Executor executor({.threads = 2});
+    const auto tree = [&](std::size_t dense_limit) {
+        Tiles tiles(grid, executor);
+        grid.computed = 0;
+        return build_tree(tiles, weights,
+                          {.method = GetParam(), .neighbours = 12, .dense_limit = dense_limit, .kept_bytes = 0})
+            .tree;
+    };
+    const Tree expected = tree(grid.size());
+    EXPECT_TRUE(tree(100) == expected);
+    const std::uint64_t with_sketches = grid.computed;
+    grid.sketched = false;
+    EXPECT_TRUE(tree(100) == expected);
+    if (GetParam() != Linkage::single) {
+        EXPECT_LT(with_sketches, grid.computed * 3 / 4);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "pathmine/core/random.hpp"
@@ -33,6 +34,15 @@ inline Sequences random_cohort(std::size_t length, std::size_t states, bool equa
     return make_sequences(std::move(rows));
 }
 
+inline double sketch_distance(const Dissimilarity& measure, Item a, Item b) {
+    double sum = 0;
+    const Sketches* sketches = measure.sketches();
+    for (std::size_t i = 0; sketches != nullptr && i < sketches->dimensions; ++i)
+        sum +=
+            std::abs(sketches->values[a * sketches->dimensions + i] - sketches->values[b * sketches->dimensions + i]);
+    return sum;
+}
+
 inline void expect_plain_distances(const Sequences& cohort, const MeasureOptions& options, const Plain& plain,
                                    double tolerance) {
     RandomStream random(9);
@@ -53,6 +63,8 @@ inline void expect_plain_distances(const Sequences& cohort, const MeasureOptions
             const Distance found = tile[i / columns.size()][i % columns.size()];
             ASSERT_NEAR(found * measure->unit(), expected[i], allowed);
             ASSERT_LE(found, measure->bound());
+            ASSERT_LE(sketch_distance(*measure, rows[i / columns.size()], columns[i % columns.size()]),
+                      found + 1e-6 * measure->bound());
         }
         Tile mirror;
         measure->fill(columns, rows, mirror);

@@ -42,6 +42,14 @@ private:
     std::size_t stride_ = 0;
 };
 
+/// A point for each item, such that no two items are closer than their points are in the L1 norm.
+struct Sketches {
+    static constexpr std::size_t most_dimensions = 12;
+
+    std::size_t dimensions = 0;
+    std::vector<float> values = {};  ///< By item and dimension; from 0 to the measure's bound.
+};
+
 /// A symmetric measure that is zero on the diagonal, computed a tile at a time. It need not be a metric.
 class Dissimilarity {
 public:
@@ -52,6 +60,8 @@ public:
     [[nodiscard]] virtual Distance bound() const = 0;
     /// What a distance of 1 stands for.
     [[nodiscard]] virtual double unit() const = 0;
+    /// Optional. With them, the search for near neighbours skips most pairs.
+    [[nodiscard]] virtual const Sketches* sketches() const { return nullptr; }
 
     /// Items may come in any order, and more than once. Several threads may call this at a time.
     void fill(std::span<const Item> rows, std::span<const Item> columns, Tile& tile) const {
