@@ -33,15 +33,13 @@ def compile_commands() -> dict[Path, str]:
 
 
 def tidy_command(source: Path, compile_command: str) -> list[str]:
-    compiler, *flags = shlex.split(compile_command)
+    _, *flags = shlex.split(compile_command)
     flags = flags[: flags.index("-o")]
     flags += ["-w"]  # Warnings are the build's job.
     # With modules on, clang-tidy preprocesses everything twice, the second time with warnings from system headers.
     flags += ["-Xclang", "-fno-cxx-modules"]
     # One vector target and the scalar one stand for all that Highway compiles.
     flags += ["-UHWY_DISABLED_TARGETS", "-DHWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3)"]
-    # Borrow GCC's omp.h, less an attribute's argument that Clang rejects.
-    flags += ["-idirafter", output_of(compiler, "-print-file-name=include").strip(), "-D__malloc__(x)=__malloc__"]
     options = ["--checks=-clang-analyzer-*"] if source.is_relative_to(ROOT / "tests") else []
     return [TIDY, "--quiet", *options, str(source), "--", *flags]
 

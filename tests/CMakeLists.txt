@@ -21,3 +21,15 @@ add_dependencies(mpi_test parallel_test)
 
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
     "PATHMINE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PATHMINE_BINARY_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+
+# Every build compiles the fuzz targets, so that they keep up. Only the preset `fuzz` can link them.
+foreach(name IN ITEMS table study checkpoint model)
+    if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+        add_executable(fuzz_${name} fuzz/${name}.cpp)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz_${name} OBJECT fuzz/${name}.cpp)
+    endif()
+    target_include_directories(fuzz_${name} PRIVATE . ../src)
+    target_link_libraries(fuzz_${name} PRIVATE pathmine)
+endforeach()
