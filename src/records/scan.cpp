@@ -263,10 +263,15 @@ public:
 
     void scan(std::span<const std::string_view> cells) {
         const std::string_view id = id_of(cells);
+        ++count_.rows;
         std::uint32_t person = TextIndex::absent;
         if (people_ != nullptr && !id.empty()) {
             person = people_->find(id);
-            if (person == TextIndex::absent) return;
+            if (person == TextIndex::absent) {
+                if (count_.known == 0) count_.spellings |= id_spelling(id);
+                return;
+            }
+            ++count_.known;
         }
         vocabulary_.move_to(cells);
         const auto number = [&] {
@@ -276,8 +281,9 @@ public:
         for (Picker& picker : pickers_) picker.pick(number);
     }
 
-    void finish() const {
+    [[nodiscard]] ScanCount finish() const {
         for (const Picker& picker : pickers_) picker.check_dates();
+        return count_;
     }
 
 private:
@@ -303,6 +309,7 @@ private:
     std::vector<std::size_t> id_columns_;
     std::vector<Picker> pickers_;
     std::string joined_;
+    ScanCount count_;
 };
 
 }  // namespace
@@ -321,12 +328,21 @@ void check_columns(TableReader& reader, const ScanOptions& options) {
     const Scanner scanner(reader, options, unused);
 }
 
-std::uint64_t scan_records(TableReader& reader, const ScanOptions& options, Harvest& harvest) {
+std::uint64_t id_spelling(std::string_view id) {
+    constexpr std::string_view marks = ".,+ \xA0\xAF";  // The last two end the no-break spaces of UTF-8.
+    unsigned traces = id.starts_with('0') ? 1 : 0;
+    for (const char byte : id) {
+        if (byte >= '0' && byte <= 'z') continue;
+        if (const std::size_t mark = marks.find(byte); mark != std::string_view::npos)
+            traces |= 2U << std::min<std::size_t>(mark, 3);
+    }
+    return std::uint64_t{1} << traces;
+}
+
+ScanCount scan_records(TableReader& reader, const ScanOptions& options, Harvest& harvest) {
     Scanner scanner(reader, options, harvest);
-    std::uint64_t rows = 0;
-    for (; reader.next(); ++rows) scanner.scan(reader.cells());
-    scanner.finish();
-    return rows;
+    while (reader.next()) scanner.scan(reader.cells());
+    return scanner.finish();
 }
 
 }  // namespace pathmine

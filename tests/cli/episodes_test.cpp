@@ -98,6 +98,11 @@ TEST_F(EpisodeCommands, MarkersRangesAndWildValuesAreLeftOutAndCounted) {
                 HasSubstr("do not vary or were not measured: Vent"));
 }
 
+TEST_F(EpisodeCommands, ColumnsAreKnownByNameInAnyOrder) {
+    const std::string expected = profiles("id,time,variable,value\n1,1,pH,7\n2,2,pH,6\n3,1,pH,8\n");
+    EXPECT_EQ(profiles("stay,Value,variable,time\n1,7,pH,1\n2,6,pH,2\n3,8,pH,1\n"), expected);
+}
+
 TEST_F(EpisodeCommands, RefusesBadInput) {
     expect_refusal(cluster("id,time,variable,value\n"), "no rows");
     expect_refusal(cluster("id,time,HR\n1,0,70\n"), "--value has no column");
@@ -105,6 +110,7 @@ TEST_F(EpisodeCommands, RefusesBadInput) {
     expect_refusal(cluster(plain + ",1,HR,70\n"), "no id");
     expect_refusal(cluster(plain + "001,2020-01-01 10:00,HR,70\n"), "mixes 1 timestamps");
     expect_refusal(cluster(plain + "001,1,hr,70\n", {"--variables", "HR"}), "differ only in case");
+    expect_refusal(cluster(plain + "001,1,HR.,70\n"), "differ only in case, dots");
     expect_refusal(cluster(plain, {"--variables", "HRR"}), "Did you mean \"HR\"");
     expect_refusal(cluster(plain, {"--ranges", "HR=200:20"}), "--ranges");
     expect_refusal(cluster(plain, {"--bin-hours", "0.001"}), "--bin-hours");

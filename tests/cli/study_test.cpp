@@ -214,6 +214,17 @@ TEST_F(SmallStudy, MistakesInTheFileAreNamed) {
     expect_refusal(run_file("[cohort"), "line 1");
 }
 
+TEST_F(SmallStudy, AFileWhoseIdsWereSavedAsNumbersIsRefused) {
+    dispense({"1,2015-03-01,A,7,1"});
+    const auto second_file = [&](const std::string& id) {
+        scratch.write("rx2.csv", "id,date,atc,days,packs\n" + id + ",2015-03-01,B,7,1\n");
+        return run_file(sources, cohort, weeks);
+    };
+    for (const char* id : {"90000000000000002.0", "9E+16", "90 000 000 000 000 002", "090000000000000002"})
+        expect_refusal(second_file(id), "rx2.csv");
+    EXPECT_EQ(second_file("90000000000000004").status, 0);  // Somebody else.
+}
+
 TEST_F(SmallStudy, DoubtfulDatesStopTheStudy) {
     dispense({"1,01/03/2015,A,7,1"});
     expect_refusal(run_file(sources, cohort, weeks), "date_format");

@@ -73,9 +73,18 @@ struct ScanOptions {
 /// @throws InputError if the table lacks a column that the wanted selections name.
 void check_columns(TableReader& reader, const ScanOptions& options);
 
-/// Adds to `harvest` what the wanted selections keep of the reader's rows, and returns how many rows there were.
+/// One bit, for the traces of a number's formatting in an id: a leading zero, a point, a comma, a plus or a blank.
+[[nodiscard]] std::uint64_t id_spelling(std::string_view id);
+
+struct ScanCount {
+    std::uint64_t rows = 0;
+    std::uint64_t known = 0;      ///< Rows of the given people.
+    std::uint64_t spellings = 0;  ///< The `id_spelling` of each stranger before the first of those.
+};
+
+/// Adds to `harvest` what the wanted selections keep of the reader's rows.
 /// Each distinct code is matched once, so the length of a code list does not matter.
 /// @throws InputError if so many dates are unreadable that the format must be wrong.
-std::uint64_t scan_records(TableReader& reader, const ScanOptions& options, Harvest& harvest);
+ScanCount scan_records(TableReader& reader, const ScanOptions& options, Harvest& harvest);
 
 }  // namespace pathmine

@@ -6,6 +6,7 @@
 #include "analysis/episodes/part_reader.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/records/codes.hpp"
 
 namespace pathmine {
 namespace {
@@ -67,10 +68,11 @@ void check_spellings(const std::vector<std::string>& found, const std::vector<st
     std::map<std::string, std::string> spellings;
     const auto is_chosen = [&](const std::string& name) { return std::ranges::count(chosen, name) > 0; };
     for (const std::string& name : found) {
-        const std::string& other = spellings.emplace(lower_case(name), name).first->second;
+        const std::string& other = spellings.emplace(plain_code(name), name).first->second;
         if (other == name || (!chosen.empty() && is_chosen(name) == is_chosen(other))) continue;
         throw InputError(
-            "the variables \"{}\" and \"{}\" differ only in case. Spell them alike, or list both in --variables.",
+            "the variables \"{}\" and \"{}\" differ only in case, dots or blanks. Spell them alike, or list both in "
+            "--variables.",
             other, name);
     }
 }

@@ -8,6 +8,7 @@
 #include "analysis/episodes/part_reader.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/records/codes.hpp"
 
 namespace pathmine::episodes {
 namespace {
@@ -84,9 +85,15 @@ Outcomes read_here(const EpisodeOutcomeInput& input, const EpisodeSource& source
                                  " rows of the outcomes table have no readings, and are left out.");
     for (std::size_t c = first_by; c < columns.size(); ++c) {
         outcomes.by_names.push_back(reader.header()[columns[c]]);
-        if (std::set(joined.cells[c].begin(), joined.cells[c].end()).size() > most_levels)
+        const std::set levels(joined.cells[c].begin(), joined.cells[c].end());
+        if (levels.size() > most_levels)
             throw InputError("--by {} has more than {} levels. Group them first.", outcomes.by_names.back(),
                              most_levels);
+        std::set<std::string> plain;
+        for (const std::string& level : levels) plain.insert(plain_code(level));
+        if (plain.size() < levels.size())
+            outcomes.notes.push_back("Some levels of " + outcomes.by_names.back() +
+                                     " differ only in case, dots or blanks, and are kept apart.");
         outcomes.by_levels.push_back(std::move(joined.cells[c]));
     }
     if (input.outcome.empty()) return outcomes;

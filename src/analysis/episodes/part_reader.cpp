@@ -85,7 +85,8 @@ VariableRule rule_for(const std::string& variable, const PartRequest& request) {
     return rule;
 }
 
-/// The columns of the id, time, variable and value. Those that are not named take the free ones, from the left.
+/// The columns of the id, time, variable and value. Without a flag, the last three take a column of their own name,
+/// and otherwise all take the free ones from the left.
 std::array<std::size_t, 4> find_columns(const TableReader& reader, const EpisodeInput& input,
                                         std::optional<std::size_t> admission) {
     constexpr std::array flags = {"--id", "--time", "--variable", "--value"};
@@ -95,12 +96,15 @@ std::array<std::size_t, 4> find_columns(const TableReader& reader, const Episode
     for (std::size_t i = 0; i < 4; ++i) {
         if (!names[i].empty()) columns[i] = reader.column(names[i], flags[i]);
     }
-    for (std::size_t i = 0; i < 4; ++i) {
-        if (names[i].empty()) {
-            std::size_t free = 0;
-            while (free < width && (std::ranges::count(columns, free) > 0 || free == admission)) ++free;
-            columns[i] = free;
+    const auto take_first = [&](std::size_t i, const auto& fits) {
+        for (std::size_t c = 0; c < width && columns[i] == width; ++c) {
+            if (std::ranges::count(columns, c) == 0 && c != admission && fits(reader.header()[c])) columns[i] = c;
         }
+    };
+    for (std::size_t i = 1; i < 4; ++i)
+        take_first(i, [&](const std::string& name) { return "--" + lower_case(name) == flags[i]; });
+    for (std::size_t i = 0; i < 4; ++i) {
+        take_first(i, [](const std::string&) { return true; });
         if (columns[i] == width || std::ranges::count(columns, columns[i]) > 1) {
             throw InputError(
                 "{} has no column of its own. Give a row for each reading, with an id, a time, a variable and a value.",

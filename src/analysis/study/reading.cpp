@@ -1,9 +1,11 @@
 #include "analysis/study/reading.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
+#include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 
 namespace pathmine {
@@ -15,6 +17,14 @@ constexpr std::uint64_t part_bytes = std::uint64_t{16} << 20U;
 
 /// By source, the selections to serve.
 using Pass = std::vector<std::vector<Need>>;
+
+/// What one thread has read since the last checkpoint.
+struct Haul {
+    Harvest harvest;
+    std::vector<std::pair<std::size_t, ScanCount>> counts = {};  ///< Of each of its parts.
+
+    auto fields() { return std::tie(harvest, counts); }
+};
 
 class Reading {
 public:
@@ -120,33 +130,55 @@ private:
         }
         // A compressed file is one long task, which should not start last.
         std::ranges::stable_sort(parts, std::greater{}, [&](std::size_t part) { return part_sizes_[part]; });
-        const Harvest empty{{}, std::vector<Finds>(selections_.size())};
-        std::vector<Harvest> by_thread(executor_.threads(), empty);
-        std::vector<Harvest> all;  // On the coordinator, until the end.
-        std::vector<std::uint64_t> rows(records_.parts.size());
+        const Haul empty{{{}, std::vector<Finds>(selections_.size())}};
+        std::vector<Haul> by_thread(executor_.threads(), empty);
+        std::vector<Haul> all;  // On the coordinator, until the end.
         const auto read_part = [&](std::size_t task, std::size_t thread) {
             const std::size_t part = parts[task];
             ScanOptions chosen = options(part_sources_[part], pass);
             chosen.people = people;
             chosen.part = part;
             TableReader reader(records_.parts[part]);
-            rows[part] = scan_records(reader, chosen, by_thread[thread]);
+            by_thread[thread].counts.emplace_back(part, scan_records(reader, chosen, by_thread[thread].harvest));
         };
         const auto gather = [&] {
             for (auto& of_rank : executor_.gather(std::exchange(by_thread, std::vector(by_thread.size(), empty))))
                 std::ranges::move(of_rank, std::back_inserter(all));
-            executor_.sum(rows);
-            if (!executor_.is_coordinator()) std::ranges::fill(rows, 0);
         };
         executor_.for_each({"Reading records", parts.size()}, read_part,
-                           {gather, [&](Archive& archive) { archive(all, rows); }});
+                           {gather, [&](Archive& archive) { archive(all); }});
 
         const Phase sharing = executor_.phase("arrange records");
         gather();
-        executor_.sum(rows);
+        std::vector<Harvest> harvests;
+        std::map<std::pair<std::size_t, std::filesystem::path>, ScanCount> by_file;
         for (const std::size_t part : parts) records_.rows[part_sources_[part]] = 0;
-        for (const std::size_t part : parts) records_.rows[part_sources_[part]] += rows[part];
-        return executor_.from_coordinator([&] { return std::move(all); });
+        for (Haul& haul : executor_.from_coordinator([&] { return std::move(all); })) {
+            harvests.push_back(std::move(haul.harvest));
+            for (const auto& [part, count] : haul.counts) {
+                records_.rows[part_sources_[part]] += count.rows;
+                ScanCount& total = by_file[{part_sources_[part], records_.part_files[part]}];
+                total.known += count.known;
+                total.spellings |= count.spellings;
+            }
+        }
+        if (people != nullptr) {
+            for (const auto& [file, count] : by_file) check_ids(file.first, file.second, count, *people);
+        }
+        return harvests;
+    }
+
+    /// Ids that went through a spreadsheet match nobody, which would pass for patients with no treatment.
+    void check_ids(std::size_t source, const std::filesystem::path& file, const ScanCount& count,
+                   const TextIndex& people) const {
+        if (count.known > 0 || count.spellings == 0 || people.size() == 0) return;
+        for (std::size_t person = 0; person < people.size(); ++person) {
+            if ((id_spelling(people[person]) & count.spellings) != 0) return;
+        }
+        throw InputError(
+            "no id in {} (records.{}) has an index record, and all are written unlike those that do: they differ in "
+            "leading zeros, points, commas or blanks. Export the ids of all tables as text.",
+            file.string(), plan_.sources.all()[source].name);
     }
 
     /// Gives a number to each id with an index record or a record that is wanted of everyone.

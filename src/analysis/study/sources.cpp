@@ -145,7 +145,8 @@ std::vector<std::vector<std::string>> Sources::read_side_file(const Keys& keys, 
     std::vector<std::size_t> columns;
     for (const std::string& name : names) {
         const Keys column = keys[name];
-        columns.push_back(column ? reader.column(column.text(), name) : columns.size());
+        const bool is_named = column || std::ranges::count(reader.header(), name) > 0;
+        columns.push_back(is_named ? reader.column(column.text(name), name) : columns.size());
         if (columns.back() >= reader.header().size()) column.fail("the file has too few columns. Add this one.");
     }
     std::vector<std::vector<std::string>> rows;
