@@ -88,8 +88,7 @@ CodeBook make_code_book(std::span<const std::string> spellings, const CodeSettin
     if (variants.size() > names.size()) {
         book.notes.push_back(
             fmt::format("{} spellings differ from another only in dots, blanks or case, and count as that code; "
-                        "--exact-codes keeps "
-                        "them apart.",
+                        "--exact-codes keeps them apart.",
                         format_count(variants.size() - names.size())));
     }
     if (ungrouped.size() > 0)

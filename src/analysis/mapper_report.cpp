@@ -224,8 +224,7 @@ private:
             by_component.levels.push_back(c < most_lettered ? letters(c) : "other");
         by_component.caption = fmt::format(
             "A node is a cluster of similar {0}, with an area that follows their number; hover to see them. A line "
-            "joins "
-            "nodes that share {0}. Only the connections mean anything, not the positions.{1}",
+            "joins nodes that share {0}. Only the connections mean anything, not the positions.{1}",
             subject_.noun,
             graph_.nodes.size() > most_drawn_nodes
                 ? fmt::format(" Only the {} largest nodes are drawn.", format_count(most_drawn_nodes))

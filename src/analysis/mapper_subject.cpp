@@ -51,7 +51,8 @@ std::pair<std::vector<Reals>, std::string> compute_filters(std::span<const Filte
     std::size_t axis_count = 0;
     for (const Filter& filter : filters)
         axis_count = std::max(axis_count, filter.lens == Lens::axis ? filter.index + 1 : 0);
-    const std::vector<Reals> axes = axis_count > 0 ? principal_axes(cloud, axis_count, executor) : std::vector<Reals>{};
+    std::vector<Reals> axes;
+    if (axis_count > 0) axes = executor.remember("axes", [&] { return principal_axes(cloud, axis_count, executor); });
     std::vector<Reals> values;
     std::string words;
     const auto add = [&](Reals filter, const std::string& name) {
@@ -99,8 +100,7 @@ std::string method_sentence(const std::string& filters, const MapperOptions& opt
     if (cut.rule == Cut::histogram) rule = fmt::format("at the first empty one of {} bins of merge heights", cut.bins);
     return fmt::format(
         "The Mapper graph was filtered by {}, with {} {} and {:.4g}% overlap; each cell was clustered by single "
-        "linkage, "
-        "cut {}{}.",
+        "linkage, cut {}{}.",
         filters, options.cover.intervals, covers.at(static_cast<std::size_t>(options.cover.kind)),
         100 * options.cover.overlap, rule, cut.from_zero && cut.rule != Cut::distance ? ", counted from zero" : "");
 }
@@ -154,16 +154,17 @@ Results map_cloud(const Cloud& cloud, const MapperSubject& subject, const Mapper
     options.cover.intervals = settings.intervals.value_or(!subject.of_patients && subject.leaf.size() < 200 ? 5 : 10);
     if (context.run.dry_run) return dry_run_results(estimate(filters, cloud, options.cover, executor), context);
 
-    const auto [values, words] = compute_filters(filters, cloud, subject, settings, executor);
-    const MapperResult mapper = build_mapper(cloud, values, options, executor);
-    if (!executor.is_coordinator()) return {};
+    const auto filtered = compute_filters(filters, cloud, subject, settings, executor);
+    const MapperResult mapper = build_mapper(cloud, filtered.first, options, executor);
     const Phase phase = executor.phase("summarise graph");
-    Results results = report_mapper(mapper, subject, values, placing);
-    results.methods = {subject.distance, method_sentence(words, options)};
-    if (context.folder != nullptr) {
+    Results results;
+    executor.on_coordinator([&] {
+        results = report_mapper(mapper, subject, filtered.first, placing);
+        results.methods = {subject.distance, method_sentence(filtered.second, options)};
+        if (context.folder == nullptr) return;
         write_graphml(results.table(placing.prefix + "nodes"), results.table(placing.prefix + "edges"),
                       context.folder->file(placing.folder / (placing.prefix + "mapper.graphml")));
-    }
+    });
     return results;
 }
 

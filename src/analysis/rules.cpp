@@ -69,11 +69,18 @@ std::optional<RuleOptions> rule_options(const RulesSettings& settings, const Cod
     return options;
 }
 
-Estimate estimate_patterns(const Baskets& baskets, const RulesSettings& settings, Executor& executor) {
-    const std::uint64_t entries = std::ranges::max(executor.all_gather(baskets.list.codes.size()));
-    const double each = settings.itemsets_only ? 1e-7 : 2e-7;
-    return {0.2 + each * static_cast<double>(entries) / static_cast<double>(executor.threads()),
-            24 * entries + (200U << 20U)};
+std::string estimate_patterns(const Baskets& baskets, const CodeBook& book, const RulesSettings& settings,
+                              Estimate& estimate, Executor& executor) {
+    const PatternForecast forecast =
+        forecast_patterns(baskets, settings.apriori, rule_options(settings, book), executor);
+    const std::uint64_t mapped = settings.no_mapper ? 0 : forecast.rules;
+    const auto times = [](std::uint64_t count, double seconds) { return static_cast<double>(count) * seconds; };
+    estimate.seconds += forecast.seconds + times(forecast.items, 4e-8) + times(forecast.rules, 2e-6) +
+                        times(mapped, 1e-6 + 3e-6 / static_cast<double>(executor.workers()));
+    estimate.memory_bytes +=
+        forecast.bytes + 80 * forecast.itemsets + 12 * forecast.items + 500 * forecast.rules + 200 * mapped;
+    return fmt::format("about {} itemsets{}", format_count(forecast.itemsets),
+                       settings.itemsets_only ? "" : fmt::format(" and {} rules", format_count(forecast.rules)));
 }
 
 std::vector<std::string> rules_methods(const RulesSettings& settings, const std::string& strata) {
@@ -99,15 +106,17 @@ std::vector<std::string> rules_methods(const RulesSettings& settings, const std:
 Results run_rules(const RulesCommandSettings& settings, Context& context) {
     Executor& executor = context.executor;
     auto [baskets, book] = read_baskets(settings.input, settings.rules.codes, context);
-    const std::optional<RuleOptions> options = rule_options(settings.rules, book);
     if (context.run.dry_run) {
-        Results results = dry_run_results(estimate_patterns(baskets, settings.rules, executor), context);
-        results.summary.emplace_back("That allows for a few hundred thousand itemsets; a very low support needs more.");
+        Estimate estimate;
+        const std::string yield = estimate_patterns(baskets, book, settings.rules, estimate, executor);
+        Results results = dry_run_results(estimate, context);
+        results.summary.insert(results.summary.begin(), fmt::format("Expect {}.", yield));
         return results;
     }
-    const Patterns patterns = mine_patterns(std::move(baskets), settings.rules.apriori, options, executor);
-    if (!executor.is_coordinator()) return {};
+    const Patterns patterns =
+        mine_patterns(std::move(baskets), settings.rules.apriori, rule_options(settings.rules, book), executor);
     Results results = report_patterns(patterns, book, settings.rules, {}, context);
+    if (!executor.is_coordinator()) return {};
     results.summary.insert(results.summary.begin() + 1, book.notes.begin(), book.notes.end());
     results.summary.insert(results.summary.begin(),
                            fmt::format("{} patients, {} codes.", format_count(patterns.itemsets.patients),

@@ -30,6 +30,7 @@ std::string typical_codes(const Patterns& patterns, const CodeBook& book, std::s
 
 Results map_rules(const Patterns& patterns, const CodeBook& book, const MapperSettings& settings,
                   const Placing& placing, Context& context) {
+    const Phase phase = context.executor.phase("mapper");
     const std::vector<Rule>& rules = patterns.rules.rules;
     Coordinates figures{rule_measures.size()};
     Texts ids;
@@ -56,11 +57,7 @@ Results map_rules(const Patterns& patterns, const CodeBook& book, const MapperSe
         const std::span<const double> own = subject.measures[i];
         points.values.insert(points.values.end(), {std::log(own[0]), own[1], std::log(own[2])});
     }
-    const Phase phase = context.executor.phase("mapper");
-    Executor alone(
-        {.threads = context.executor.threads(), .memory_bytes = context.executor.memory_bytes(), .alone = true});
-    Context here{alone, context.run, context.folder};
-    return map_points(std::move(points), subject, settings, placing, here);
+    return map_points(std::move(points), subject, settings, placing, context);
 }
 
 }  // namespace pathmine

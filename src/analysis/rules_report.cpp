@@ -201,15 +201,8 @@ std::string rules_line(const RuleSet& set, double fdr) {
         format_count(set.strata), flagged(&Rule::q));
 }
 
-}  // namespace
-
-std::string rule_text(const Rule& rule, const Itemsets& itemsets, const CodeBook& book) {
-    return readable(rule.lhs, itemsets, book) + " → " + book.readable()[rule.rhs];
-}
-
-Results report_patterns(const Patterns& patterns, const CodeBook& book, const RulesSettings& settings,
-                        const Placing& placing, Context& context) {
-    const Phase phase = context.executor.phase("summarise rules");
+Results summarise(const Patterns& patterns, const CodeBook& book, const RulesSettings& settings,
+                  const Placing& placing) {
     const Itemsets& itemsets = patterns.itemsets;
     const std::vector<ItemsetKind> kinds = classify(itemsets);
     const auto maximal = std::ranges::count(kinds, ItemsetKind::maximal);
@@ -233,7 +226,25 @@ Results report_patterns(const Patterns& patterns, const CodeBook& book, const Ru
         results.sections.push_back(
             {"Itemsets", {TableView{name, "The commonest combinations", "", {"codes", "count", "support"}}}});
     }
-    if (rules > 0 && !settings.no_mapper) results.append(map_rules(patterns, book, settings.mapper, placing, context));
+    return results;
+}
+
+}  // namespace
+
+std::string rule_text(const Rule& rule, const Itemsets& itemsets, const CodeBook& book) {
+    return readable(rule.lhs, itemsets, book) + " → " + book.readable()[rule.rhs];
+}
+
+Results report_patterns(const Patterns& patterns, const CodeBook& book, const RulesSettings& settings,
+                        const Placing& placing, Context& context) {
+    const Phase phase = context.executor.phase("summarise rules");
+    // The graph comes first, so that its working memory is free again before the tables are made.
+    Results graph;
+    if (!patterns.rules.rules.empty() && !settings.no_mapper)
+        graph = map_rules(patterns, book, settings.mapper, placing, context);
+    Results results;
+    context.executor.on_coordinator([&] { results = summarise(patterns, book, settings, placing); });
+    results.append(std::move(graph));
     return results;
 }
 

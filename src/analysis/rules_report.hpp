@@ -9,13 +9,15 @@ namespace pathmine {
 /// @throws InputError if a required list matches no code, or Mapper's filter is unknown.
 [[nodiscard]] std::optional<RuleOptions> rule_options(const RulesSettings& settings, const CodeBook& book);
 
-/// From the baskets' sizes alone, since the number of itemsets is not known before they are found. Collective.
-[[nodiscard]] Estimate estimate_patterns(const Baskets& baskets, const RulesSettings& settings, Executor& executor);
+/// For a dry run: adds what mining and reporting these baskets will cost, and returns a line on what they will give.
+/// Collective.
+[[nodiscard]] std::string estimate_patterns(const Baskets& baskets, const CodeBook& book, const RulesSettings& settings,
+                                            Estimate& estimate, Executor& executor);
 
 /// `strata` names what the tests adjust for besides the number of codes; it may be empty.
 [[nodiscard]] std::vector<std::string> rules_methods(const RulesSettings& settings, const std::string& strata);
 
-/// Tables, charts and the Mapper graph of the rules. For the coordinator alone.
+/// Tables, charts and the Mapper graph of the rules. Collective; the results are on the coordinator.
 [[nodiscard]] Results report_patterns(const Patterns& patterns, const CodeBook& book, const RulesSettings& settings,
                                       const Placing& placing, Context& context);
 
@@ -24,7 +26,7 @@ namespace pathmine {
 
 inline const Texts rule_measures = {"support", "confidence", "lift", "adjusted_lift"};
 
-/// For the coordinator alone.
+/// Collective.
 [[nodiscard]] Results map_rules(const Patterns& patterns, const CodeBook& book, const MapperSettings& settings,
                                 const Placing& placing, Context& context);
 

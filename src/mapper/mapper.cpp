@@ -51,7 +51,7 @@ BasketList fill_cells(std::span<const std::vector<double>> filters, std::span<co
 
 std::vector<SpanningTree> span_cells(const Cloud& cloud, const BasketList& cells, Executor& executor) {
     if (suits_kd_tree(cloud)) {
-        return executor.map({"Clustering cells", cells.size()},
+        return executor.map({.name = "Clustering cells", .tasks = cells.size(), .resumable = true},
                             [&](std::size_t cell) { return mapper::span_points(*cloud.points, cells[cell]); });
     }
     std::vector<SpanningTree> trees;

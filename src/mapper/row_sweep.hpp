@@ -11,25 +11,27 @@
 namespace pathmine::mapper {
 
 /// Folds each item's distances to all items into a number. `add(state, distances, first_column)` gets them in rising
-/// order of the columns, so sums come out the same on any schedule; `finish(state)` gives the number. Collective.
+/// order of the columns, so sums come out the same on any schedule; `finish(state)` gives the number. Collective,
+/// and resumable.
 template <class State, class Add, class Finish>
 std::vector<double> fold_rows(const Dissimilarity& distances, const std::string& name, Executor& executor,
                               const Add& add, const Finish& finish) {
     constexpr std::size_t side = Tile::side;
     const std::size_t size = distances.size();
-    const auto blocks = executor.map({name, divide_up(size, side)}, [&](std::size_t block) {
-        const std::vector<Item> rows = item_range(block * side, std::min(side, size - block * side));
-        std::vector<State> states(rows.size());
-        Tile tile;
-        for (std::size_t first = 0; first < size; first += side) {
-            distances.fill(rows, item_range(first, std::min(side, size - first)), tile);
-            for (std::size_t r = 0; r < rows.size(); ++r)
-                add(states[r], std::span<const Distance>(tile[r], tile.columns()), first);
-        }
-        std::vector<double> values;
-        for (State& state : states) values.push_back(finish(state));
-        return values;
-    });
+    const auto blocks =
+        executor.map({.name = name, .tasks = divide_up(size, side), .resumable = true}, [&](std::size_t block) {
+            const std::vector<Item> rows = item_range(block * side, std::min(side, size - block * side));
+            std::vector<State> states(rows.size());
+            Tile tile;
+            for (std::size_t first = 0; first < size; first += side) {
+                distances.fill(rows, item_range(first, std::min(side, size - first)), tile);
+                for (std::size_t r = 0; r < rows.size(); ++r)
+                    add(states[r], std::span<const Distance>(tile[r], tile.columns()), first);
+            }
+            std::vector<double> values;
+            for (State& state : states) values.push_back(finish(state));
+            return values;
+        });
     std::vector<double> values;
     for (const std::vector<double>& block : blocks) values.insert(values.end(), block.begin(), block.end());
     return values;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "mapper/row_sweep.hpp"
 #include "mapper/spanning.hpp"
 #include "pathmine/cluster/linkage.hpp"
 
@@ -42,11 +43,20 @@ private:
     mutable std::atomic<Distance> largest_ = 0;
 };
 
-}  // namespace
+Distance find_diameter(const Cell& cell, Executor& executor) {
+    return static_cast<Distance>(std::ranges::max(fold_rows<Distance>(
+        cell, "Diameter", executor,
+        [](Distance& most, std::span<const Distance> row, std::size_t) {
+            most = std::max(most, std::ranges::max(row));
+        },
+        [](Distance most) { return most; })));
+}
 
-SpanningTree span_items(const Dissimilarity& distances, std::span<const Item> items, Executor& executor) {
+SpanningTree span_cell(const Dissimilarity& distances, std::span<const Item> items, Executor& executor) {
+    // A run that takes up a half-built tree misses the pairs that the earlier run saw.
+    bool sees_all_pairs = false;
+    executor.remember("begun", [&] { return sees_all_pairs = true; });
     SpanningTree tree;
-    if (items.size() < 2) return tree;
     const Cell cell(distances, items);
     Tiles tiles(cell, executor);
     std::vector<Item> member = item_range(0, items.size());  // One of each node of the dendrogram.
@@ -55,8 +65,17 @@ SpanningTree span_items(const Dissimilarity& distances, std::span<const Item> it
         tree.edges.push_back({merge.height, member[merge.left], member[merge.right]});
         member.push_back(tree.edges.back().a);
     }
-    tree.diameter = std::ranges::max(executor.all_gather(cell.largest_seen())) * distances.unit();
+    const Distance largest =
+        sees_all_pairs ? std::ranges::max(executor.all_gather(cell.largest_seen())) : find_diameter(cell, executor);
+    tree.diameter = largest * distances.unit();
     return tree;
+}
+
+}  // namespace
+
+SpanningTree span_items(const Dissimilarity& distances, std::span<const Item> items, Executor& executor) {
+    if (items.size() < 2) return {};
+    return executor.remember("cell", [&] { return span_cell(distances, items, executor); });
 }
 
 }  // namespace pathmine::mapper

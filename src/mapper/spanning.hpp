@@ -25,7 +25,7 @@ struct SpanningTree {
 /// Boruvka's method on a k-d tree: about n log n in few dimensions. Not collective.
 [[nodiscard]] SpanningTree span_points(const Coordinates& points, std::span<const Item> items);
 
-/// From all the pairs, in linear memory. Collective.
+/// From all the pairs, in linear memory. Collective, and resumable.
 [[nodiscard]] SpanningTree span_items(const Dissimilarity& distances, std::span<const Item> items, Executor& executor);
 
 }  // namespace pathmine::mapper

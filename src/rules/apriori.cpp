@@ -9,6 +9,7 @@
 #include "pathmine/core/text.hpp"
 #include "rules/pairs.hpp"
 #include "rules/projections.hpp"
+#include "rules/rule_choice.hpp"
 #include "rules/rule_tests.hpp"
 
 namespace pathmine {
@@ -24,10 +25,12 @@ struct Candidates {
 
 class Miner {
 public:
-    Miner(Shard& shard, Itemsets& itemsets, const AprioriOptions& options, Executor& executor)
+    /// The shard holds one in every `thinning` of the patients.
+    Miner(Shard& shard, Itemsets& itemsets, const AprioriOptions& options, std::uint64_t thinning, Executor& executor)
         : shard_(shard),
           itemsets_(itemsets),
           options_(options),
+          thinning_(thinning),
           executor_(executor),
           free_bytes_(executor.free_bytes()),
           projections_(shard, itemsets, options.kept_bytes.value_or(default_kept_bytes()), executor) {}
@@ -64,7 +67,7 @@ private:
         throw InputError(
             "more than {} itemsets occur in at least {} patients, and the search has only reached size {}. Raise "
             "--min-support or --min-count{}, or else raise {}.",
-            format_count(std::min(options_.max_results, fitting)), format_count(itemsets_.min_count), size,
+            format_count(std::min(options_.max_results, fitting)), format_count(itemsets_.min_count * thinning_), size,
             size > 1 ? fmt::format(", set --max-size {}", size - 1) : "",
             fitting < options_.max_results ? "--memory" : "--max-results");
     }
@@ -72,22 +75,20 @@ private:
     void add_pairs(ItemsetLevel& next) {
         const Phase phase = executor_.phase("count");
         next.candidates = pair_count(shard_.items());
+        std::size_t first = 0;
         find_pairs(shard_, itemsets_.min_count, options_, executor_,
-                   [&](std::uint32_t first, std::uint32_t second, std::uint32_t count) {
-                       next.last.push_back(second);
-                       next.counts.push_back(count);
-                       next.subsets.insert(next.subsets.end(), {second, first});
-                       check_room(earlier_ + next.itemsets(), 2);
-                   });
+                   [&](const Extensions& found) { first = append(found, first, next); });
     }
 
     void add_larger(ItemsetLevel& next) {
         const Phase phase = executor_.phase("extend");
         for (std::size_t first = 0; first < top().itemsets();) {
-            Candidates candidates = propose(first);
-            count(candidates);
-            keep_frequent(candidates, next);
-            first += candidates.items.size();
+            const Extensions found = executor_.remember("itemsets", [&] {
+                Candidates candidates = propose(first);
+                count(candidates);
+                return frequent_ones(candidates);
+            });
+            first = append(found, first, next);
         }
     }
 
@@ -125,9 +126,10 @@ private:
     }
 
     [[nodiscard]] Candidates propose(std::size_t first) const {
+        const std::size_t batch = batch_size(options_, itemsets_.patients);
         Candidates candidates{first};
         std::vector<std::uint64_t>& starts = candidates.items.starts;
-        for (std::size_t i = first; i < top().itemsets() && starts.back() < options_.batch; ++i)
+        for (std::size_t i = first; i < top().itemsets() && starts.back() < batch; ++i)
             starts.push_back(starts.back() + later_siblings(i).size());
         std::vector<std::uint32_t>& items = candidates.items.codes;
         items.resize(starts.back());
@@ -157,30 +159,38 @@ private:
         executor_.sum(candidates.counts);
     }
 
-    void keep_frequent(const Candidates& candidates, ItemsetLevel& next) const {
-        const auto is_frequent = [&](std::uint32_t count) { return count >= itemsets_.min_count; };
-        const std::size_t before = next.itemsets();
-        const std::size_t after = before + std::ranges::count_if(candidates.counts, is_frequent);
-        check_room(earlier_ + after, next.size);
-        next.candidates += candidates.counts.size();
-        next.last.resize(after);
-        next.counts.resize(after);
-        next.subsets.resize(after * next.size);
-        std::size_t added = before;
+    [[nodiscard]] Extensions frequent_ones(const Candidates& candidates) const {
+        Extensions found{.candidates = candidates.counts.size()};
         for (std::size_t i = 0; i < candidates.items.size(); ++i) {
-            const std::size_t first_added = added;
+            found.numbers.push_back(0);
             for (std::size_t at = candidates.items.starts[i]; at < candidates.items.starts[i + 1]; ++at) {
-                if (!is_frequent(candidates.counts[at])) continue;
-                next.last[added] = candidates.items.codes[at];
-                next.counts[added++] = candidates.counts[at];
+                if (candidates.counts[at] >= itemsets_.min_count)
+                    found.add(candidates.items.codes[at], candidates.counts[at]);
             }
-            if (added > first_added) link_subsets(candidates.first + i, first_added, added, next);
         }
+        return found;
+    }
+
+    /// Adds the extensions of the run that starts at `parent`, and returns the run's end.
+    std::size_t append(const Extensions& found, std::size_t parent, ItemsetLevel& next) const {
+        std::size_t first = next.itemsets();
+        check_room(earlier_ + first + found.items.size(), next.size);
+        next.candidates += found.candidates;
+        next.last.insert(next.last.end(), found.items.begin(), found.items.end());
+        next.counts.insert(next.counts.end(), found.counts.begin(), found.counts.end());
+        next.subsets.resize(next.itemsets() * next.size);
+        for (const std::uint32_t number : found.numbers) {
+            if (number > 0) link_subsets(parent, first, first + number, next);
+            first += number;
+            ++parent;
+        }
+        return parent;
     }
 
     /// For the new itemsets from `first` to `end`, which all extend `parent`.
     void link_subsets(std::size_t parent, std::size_t first, std::size_t end, ItemsetLevel& next) const {
-        for (std::size_t position = 0; position < top().size; ++position) {
+        for (std::size_t i = first; i < end && next.size == 2; ++i) next.subsets[2 * i] = next.last[i];
+        for (std::size_t position = 0; position < top().size && next.size > 2; ++position) {
             const std::uint32_t* found = &children(top().without(parent, position)).back();
             for (std::size_t i = end; i-- > first;) {
                 while (*found != next.last[i]) --found;
@@ -193,6 +203,7 @@ private:
     Shard& shard_;
     Itemsets& itemsets_;
     const AprioriOptions& options_;
+    std::uint64_t thinning_;
     Executor& executor_;
     std::uint64_t free_bytes_;
     std::uint64_t earlier_ = 0;  ///< The itemsets of the finished levels.
@@ -218,6 +229,37 @@ Itemsets single_items(std::vector<std::uint32_t> counts, std::uint64_t baskets, 
     return itemsets;
 }
 
+Patterns mine(Baskets baskets, const AprioriOptions& options, const std::optional<RuleOptions>& rule_options,
+              std::uint64_t thinning, Executor& executor) {
+    const Phase phase = executor.phase("count");
+    executor.require_memory(
+        std::ranges::max(executor.all_gather(4 * baskets.list.codes.size() + 32 * baskets.list.size())));
+    std::vector<std::uint32_t> counts(baskets.codes);
+    for (const Code code : baskets.list.codes) ++counts[code];
+    Patterns patterns{single_items(counts, baskets.list.size(), options, executor), {}};
+    Strata strata = rule_options ? stratify(baskets, executor) : Strata{};
+    Shard shard(std::move(baskets.list), counts, patterns.itemsets.codes, std::move(strata.of_basket), executor);
+    Miner miner(shard, patterns.itemsets, options, thinning, executor);
+    miner.run();
+    if (rule_options) {
+        const Phase testing = executor.phase("test rules");
+        patterns.rules =
+            find_rules({patterns.itemsets, shard, miner.projections(), strata.sizes}, options, *rule_options, executor);
+    }
+    return patterns;
+}
+
+Baskets thin(const Baskets& baskets, std::size_t step) {
+    Baskets sample{baskets.codes};
+    for (std::size_t b = 0; b < baskets.list.size(); b += step) sample.list.push_back(baskets.list[b]);
+    return sample;
+}
+
+double counting_seconds(const Executor& executor) {
+    const auto found = std::ranges::find(executor.phases(), "count", &PhaseRecord::name);
+    return found == executor.phases().end() ? 0 : found->seconds;
+}
+
 }  // namespace
 }  // namespace rules
 
@@ -229,22 +271,33 @@ std::uint64_t least_count(const AprioriOptions& options, std::uint64_t patients)
 
 Patterns mine_patterns(Baskets baskets, const AprioriOptions& options, const std::optional<RuleOptions>& rule_options,
                        Executor& executor) {
-    const Phase phase = executor.phase("count");
-    executor.require_memory(
-        std::ranges::max(executor.all_gather(4 * baskets.list.codes.size() + 32 * baskets.list.size())));
-    std::vector<std::uint32_t> counts(baskets.codes);
-    for (const Code code : baskets.list.codes) ++counts[code];
-    Patterns patterns{rules::single_items(counts, baskets.list.size(), options, executor), {}};
-    rules::Strata strata = rule_options ? rules::stratify(baskets, executor) : rules::Strata{};
-    rules::Shard shard(std::move(baskets.list), counts, patterns.itemsets.codes, std::move(strata.of_basket), executor);
-    rules::Miner miner(shard, patterns.itemsets, options, executor);
-    miner.run();
-    if (rule_options) {
-        const Phase testing = executor.phase("test rules");
-        patterns.rules = rules::find_rules({patterns.itemsets, shard, miner.projections(), strata.sizes}, options,
-                                           *rule_options, executor);
-    }
-    return patterns;
+    return rules::mine(std::move(baskets), options, rule_options, 1, executor);
+}
+
+PatternForecast forecast_patterns(const Baskets& baskets, AprioriOptions options,
+                                  const std::optional<RuleOptions>& rule_options, Executor& executor) {
+    std::uint64_t patients = baskets.list.size();
+    executor.sum(std::span(&patients, 1));
+    // With a least count of 200 in the sample, chance moves few itemsets across the threshold.
+    const std::uint64_t least = least_count(options, patients);
+    const std::uint64_t thinning = std::max<std::uint64_t>(1, std::min(least / 200, patients / 50'000));
+    options.min_count = least / thinning;
+    const double before = rules::counting_seconds(executor);
+    const Itemsets itemsets = rules::mine(rules::thin(baskets, thinning), options, {}, thinning, executor).itemsets;
+
+    PatternForecast forecast{.itemsets = itemsets.total()};
+    forecast.seconds = (rules::counting_seconds(executor) - before) * static_cast<double>(thinning - 1);
+    for (const ItemsetLevel& level : itemsets.levels) forecast.items += level.subsets.size();
+    forecast.bytes = std::ranges::max(executor.all_gather(8 * baskets.list.codes.size() + 16 * baskets.list.size())) +
+                     4 * forecast.items + 24 * forecast.itemsets;
+    if (!rule_options) return forecast;
+    const std::uint64_t passing =
+        executor.from_coordinator([&] { return rules::count_rules(itemsets, *rule_options, options.max_results); });
+    forecast.rules = std::min(passing, rule_options->top.value_or(passing));
+    const std::uint64_t tested = passing > 0 ? forecast.items : 0;
+    forecast.seconds += static_cast<double>(tested) * (3e-7 + 5e-7 / static_cast<double>(executor.workers()));
+    forecast.bytes += rules::bytes_per_test * tested;
+    return forecast;
 }
 
 }  // namespace pathmine

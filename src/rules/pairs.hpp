@@ -7,10 +7,25 @@
 
 namespace pathmine::rules {
 
-using PairSink = std::function<void(std::uint32_t first, std::uint32_t second, std::uint32_t count)>;
+/// The frequent itemsets that add an item to each of a run of itemsets. A checkpoint holds one for each batch.
+struct Extensions {
+    std::uint64_t candidates = 0;
+    std::vector<std::uint32_t> numbers = {};  ///< For each itemset of the run.
+    std::vector<std::uint32_t> items = {};
+    std::vector<std::uint32_t> counts = {};
 
-/// Passes the frequent pairs of items to `found`, in dictionary order, on every rank. Collective.
+    /// To the run's last itemset.
+    void add(std::uint32_t item, std::uint32_t count) {
+        ++numbers.back();
+        items.push_back(item);
+        counts.push_back(count);
+    }
+
+    auto fields() { return std::tie(candidates, numbers, items, counts); }
+};
+
+/// Passes the frequent partners of one run of items after another to `found`, on every rank. Collective.
 void find_pairs(Shard& shard, std::uint64_t min_count, const AprioriOptions& options, Executor& executor,
-                const PairSink& found);
+                const std::function<void(const Extensions&)>& found);
 
 }  // namespace pathmine::rules

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "pathmine/rules/itemsets.hpp"
+#include "pathmine/rules/apriori.hpp"
 #include "rules/shard.hpp"
 
 namespace pathmine::rules {
@@ -49,6 +49,11 @@ private:
     double share_ = 0;  ///< Of the root's baskets that hold the present itemset, over all ranks.
     std::uint32_t root_count_ = 0;
 };
+
+/// The counts of one batch. Many patients make each count slow, and work is saved only between batches.
+[[nodiscard]] inline std::size_t batch_size(const AprioriOptions& options, std::uint64_t patients) {
+    return std::min<std::uint64_t>(options.batch, (1ULL << 43U) / (patients + 1));
+}
 
 /// Builds projections as they are needed, and keeps as many as fit.
 class Projections {

@@ -24,8 +24,8 @@ bool allows(const SideFilter& filter, std::span<const Code> codes, std::span<con
 
 void visit_rules(const Itemsets& itemsets, const RuleOptions& options, const RuleVisitor& visit) {
     std::size_t number = 0;
-    std::vector<double>
-        best_below;  // For each rule of the level below: the best confidence of it and its simpler forms.
+    // For each rule of the level below: the best confidence of it and its simpler forms.
+    std::vector<double> best_below;
     std::vector<std::uint32_t> items;
     for (std::uint32_t k = 1; k < itemsets.levels.size(); ++k) {
         const ItemsetLevel& level = itemsets.levels[k];
@@ -82,8 +82,7 @@ std::uint64_t count_rules(const Itemsets& itemsets, const RuleOptions& options, 
         if (++count <= limit || options.top.value_or(count) <= limit) return;
         throw InputError(
             "there are more than {} rules, reached at size {}. Raise --min-support or --min-confidence, set "
-            "--max-size, "
-            "--top, --drop-redundant or --itemsets-only, or else raise --max-results.",
+            "--max-size, --top, --drop-redundant or --itemsets-only, or else raise --max-results.",
             format_count(limit), rule.lhs.size + 1);
     });
     return count;

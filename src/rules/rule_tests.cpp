@@ -17,6 +17,12 @@ struct Tests {
     std::vector<double> adjusted_p;
 };
 
+struct Figures {
+    double p;
+    double expected;
+    double adjusted_p;
+};
+
 class Tester {
 public:
     Tester(const Search& search, std::size_t batch, Executor& executor)
@@ -40,20 +46,19 @@ public:
             if (!rules_of[side].empty()) sides.push_back(side);
         }
         const std::size_t offset = tests.p.size();
-        if (executor_.is_coordinator()) {
-            for (auto* column : {&tests.p, &tests.expected, &tests.adjusted_p})
-                column->resize(offset + rules_of.codes.size());
-        }
+        for (auto* column : {&tests.p, &tests.expected, &tests.adjusted_p})
+            column->resize(offset + rules_of.codes.size());
+        const std::uint32_t* rule = rules_of.codes.data();
         for (std::size_t first = 0; first < sides.size(); first += batch_) {
             const auto places = std::span(sides).subspan(first, std::min(batch_, sides.size() - first));
-            const std::vector<std::uint32_t> counts = size == 1 ? std::vector<std::uint32_t>{} : count(size, places);
-            if (!executor_.is_coordinator()) continue;
-            for_runs(executor_, places.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t) {
-                for (std::size_t i = begin; i < end; ++i) {
-                    const std::uint32_t* own = size == 1 ? &item_counts_[places[i] * strata_] : &counts[i * strata_];
-                    test_side({size, places[i]}, own, rules_of[places[i]], offset, tests);
+            for (const auto& run : executor_.remember("tests", [&] { return test_batch(size, places, rules_of); })) {
+                for (const auto [p, expected, adjusted_p] : run) {
+                    const std::size_t number = offset + *rule++;
+                    tests.p[number] = p;
+                    tests.expected[number] = expected;
+                    tests.adjusted_p[number] = adjusted_p;
                 }
-            });
+            }
         }
     }
 
@@ -74,8 +79,24 @@ private:
         return counts;
     }
 
+    /// In the order of `rules_of`.
+    [[nodiscard]] std::vector<std::vector<Figures>> test_batch(std::uint32_t size,
+                                                               std::span<const std::uint32_t> places,
+                                                               const BasketList& rules_of) const {
+        constexpr std::size_t run = 32;
+        const std::vector<std::uint32_t> counts = size == 1 ? std::vector<std::uint32_t>{} : count(size, places);
+        return executor_.map({"Testing rules", divide_up(places.size(), run), Placement::owner}, [&](std::size_t task) {
+            std::vector<Figures> figures;
+            for (std::size_t i = task * run; i < std::min(places.size(), (task + 1) * run); ++i) {
+                const std::uint32_t* own = size == 1 ? &item_counts_[places[i] * strata_] : &counts[i * strata_];
+                test_side({size, places[i]}, own, rules_of[places[i]], figures);
+            }
+            return figures;
+        });
+    }
+
     void test_side(ItemsetId side, const std::uint32_t* by_stratum, std::span<const std::uint32_t> rules,
-                   std::size_t offset, Tests& tests) const {
+                   std::vector<Figures>& figures) const {
         std::vector<std::uint32_t> occupied;
         for (std::uint32_t s = 0; s < strata_; ++s) {
             if (by_stratum[s] > 0) occupied.push_back(s);
@@ -89,10 +110,9 @@ private:
             MantelHaenszel test;
             for (const std::uint32_t s : occupied)
                 test.add_stratum(by_stratum[s], item_counts_[right * strata_ + s], search_.stratum_sizes[s]);
-            tests.p[offset + rule] = fisher_greater(
-                {itemsets.count(whole), itemsets.count(side), itemsets.count({1, right}), itemsets.patients});
-            tests.expected[offset + rule] = test.expected();
-            tests.adjusted_p[offset + rule] = test.p_greater(itemsets.count(whole));
+            const TwoByTwo table{itemsets.count(whole), itemsets.count(side), itemsets.count({1, right}),
+                                 itemsets.patients};
+            figures.push_back({fisher_greater(table), test.expected(), test.p_greater(itemsets.count(whole))});
         }
     }
 
@@ -141,13 +161,12 @@ RuleSet find_rules(const Search& search, const AprioriOptions& apriori, const Ru
     const std::uint64_t chosen_count =
         executor.from_coordinator([&] { return count_rules(itemsets, options, apriori.max_results); });
     if (chosen_count == 0) return found;
-    executor.require_memory(64 * tested + 400 * std::min(chosen_count, options.top.value_or(chosen_count)) +
+    executor.require_memory(bytes_per_test * tested + 400 * std::min(chosen_count, options.top.value_or(chosen_count)) +
                             4 * search.shard.items() * found.strata);
 
     Tests tests;
-    const Tester tester(search, apriori.batch, executor);
+    const Tester tester(search, batch_size(apriori, itemsets.patients), executor);
     for (std::uint32_t size = 1; size < itemsets.levels.size(); ++size) tester.test_level(size, tests);
-    if (!executor.is_coordinator()) return found;
     const std::vector<double> q = benjamini_hochberg(tests.p, static_cast<double>(found.tests));
     const std::vector<double> adjusted_q = benjamini_hochberg(tests.adjusted_p, static_cast<double>(found.tests));
     found.rules = best_rules(itemsets, options, [&](Rule& rule, std::size_t number) {

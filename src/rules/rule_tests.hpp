@@ -21,7 +21,10 @@ struct Search {
     std::span<const std::uint32_t> stratum_sizes;
 };
 
-/// Collective; only the coordinator gets the rules.
+/// Of each rule of the lattice: its figures, their copy for checkpoints, and the sorting for the two rates.
+inline constexpr std::uint64_t bytes_per_test = 96;
+
+/// Collective.
 [[nodiscard]] RuleSet find_rules(const Search& search, const AprioriOptions& apriori, const RuleOptions& options,
                                  Executor& executor);
 

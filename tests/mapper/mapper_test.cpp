@@ -7,9 +7,11 @@
 
 #include "mapper/spanning.hpp"
 #include "pathmine/cluster/points.hpp"
+#include "pathmine/core/errors.hpp"
 #include "pathmine/core/random.hpp"
 #include "pathmine/mapper/filters.hpp"
 #include "pathmine/mapper/layout.hpp"
+#include "support/files.hpp"
 
 namespace pathmine {
 namespace {
@@ -126,6 +128,44 @@ TEST(Spanning, TheKdTreeAgreesWithAllPairs) {
                 Pointwise(DoubleNear(1e-6), lengths(mapper::span_items(example.distances, items, example.executor))));
         }
     }
+}
+
+/// Asks for a stop once it has given so many tiles.
+class Interrupting final : public Dissimilarity {
+public:
+    Interrupting(const Dissimilarity& inner, int tiles) : inner_(inner), left_(tiles) {}
+    [[nodiscard]] std::size_t size() const override { return inner_.size(); }
+    [[nodiscard]] Distance bound() const override { return inner_.bound(); }
+    [[nodiscard]] double unit() const override { return inner_.unit(); }
+
+private:
+    void compute(std::span<const Item> rows, std::span<const Item> columns, Tile& tile) const override {
+        if (--left_ == 0) request_stop();
+        inner_.fill(rows, columns, tile);
+    }
+
+    const Dissimilarity& inner_;
+    mutable int left_;
+};
+
+TEST(Spanning, AResumedCellKeepsTheDiameterThatAnEarlierRunSaw) {
+    Coordinates points = random_points(3000, 2);
+    points.values[2 * 700] = -50;
+    points.values[2 * 701] = 50;
+    const Example example(points);
+    const std::vector<Item> items = item_range(0, points.size());
+    const test::Scratch scratch;
+    Executor executor({.threads = 1});
+    mapper::SpanningTree tree;
+    const auto run = [&](int tiles) {
+        executor.with_checkpoints({scratch / "saved", "cell"}, [&] {
+            tree = mapper::span_items(Interrupting(example.distances, tiles), items, executor);
+        });
+    };
+    EXPECT_THROW(run(60), Stopped);
+    run(0);
+    EXPECT_NEAR(tree.diameter, mapper::span_points(points, items).diameter, 1e-6);
+    EXPECT_EQ(tree.edges.size(), items.size() - 1);
 }
 
 TEST(Filters, MatchALineWorkedByHand) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include "pathmine/core/errors.hpp"
 #include "pathmine/core/random.hpp"
 #include "pathmine/simulate/baskets.hpp"
 #include "support/files.hpp"
@@ -191,6 +192,53 @@ TEST(Rules, EqualBruteForceInCountsRedundancyAndAdjustment) {
         EXPECT_DOUBLE_EQ(rule.expected, test.expected());
         EXPECT_DOUBLE_EQ(rule.adjusted_p, test.p_greater(static_cast<double>(rule.table.both)));
     }
+}
+
+TEST(Rules, AStoppedSearchResumesWithTheSameResult) {
+    const Baskets baskets = random_baskets(9, 700, 12, 9);
+    const auto figures = [&](const AprioriOptions& options, Executor& executor) {
+        const Patterns patterns = mine_patterns(baskets, options, RuleOptions{.min_confidence = 0}, executor);
+        std::vector<std::tuple<Set, Code, std::uint64_t, double, double>> found;
+        for (const Rule& rule : patterns.rules.rules)
+            found.emplace_back(patterns.itemsets.codes_of(rule.lhs), rule.rhs, rule.table.both, rule.q,
+                               rule.adjusted_q);
+        return found;
+    };
+    for (const std::size_t triangle_items : {0, 100}) {
+        const AprioriOptions options{.min_count = 15, .batch = triangle_items + 30, .triangle_items = triangle_items};
+        Executor executor({.threads = 1});
+        const auto expected = figures(options, executor);
+        // The inputs are asked for at each batch. Every run is stopped some batches later than the last.
+        const test::Scratch scratch;
+        std::size_t stop_at = 0;
+        std::size_t asked = 0;
+        const CheckpointOptions saving{scratch / "saved", "rules", [&] {
+                                           if (++asked == stop_at) request_stop();
+                                           return std::vector<std::filesystem::path>{};
+                                       }};
+        std::size_t stops = 0;
+        testing::internal::CaptureStderr();
+        for (bool finished = false; !finished; asked = 0) {
+            stop_at = 2 * stop_at + 3;
+            try {
+                executor.with_checkpoints(saving, [&] { EXPECT_EQ(figures(options, executor), expected); });
+                finished = true;
+            } catch (const Stopped&) {
+                ++stops;
+            }
+        }
+        EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("Resuming"));
+        EXPECT_GT(stops, 3U);
+    }
+}
+
+TEST(Apriori, ASampleForetellsTheNumberOfItemsets) {
+    const Baskets baskets = random_baskets(1, 200'000, 40, 8);
+    Executor executor({.threads = 1});
+    const AprioriOptions options{.min_count = 800};
+    EXPECT_NEAR(static_cast<double>(forecast_patterns(baskets, options, {}, executor).itemsets) /
+                    static_cast<double>(mined(baskets, options).size()),
+                1, 0.1);
 }
 
 TEST(Rules, FiltersChooseRulesAndLeaveTheirRatesAlone) {

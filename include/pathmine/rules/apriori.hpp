@@ -24,16 +24,29 @@ struct AprioriOptions {
 /// The least count that these options ask of so many patients.
 [[nodiscard]] std::uint64_t least_count(const AprioriOptions& options, std::uint64_t patients);
 
+/// The same on every rank.
 struct Patterns {
-    Itemsets itemsets;  ///< On every rank.
-    RuleSet rules;      ///< On the coordinator.
+    Itemsets itemsets;
+    RuleSet rules;
 };
 
 /// Apriori (Agrawal and Srikant 1994) with count distribution (Agrawal and Shafer 1996): each rank counts a level's
 /// candidates in its own baskets, and the sums decide what is extended. With `rule_options`, it goes on to test every
-/// rule that has one item on its right. Collective.
+/// rule that has one item on its right. Collective, and resumable after each batch.
 /// @throws InputError as soon as the output is known to pass `max_results` or the memory budget.
 [[nodiscard]] Patterns mine_patterns(Baskets baskets, const AprioriOptions& options,
                                      const std::optional<RuleOptions>& rule_options, Executor& executor);
+
+struct PatternForecast {
+    std::uint64_t itemsets = 0;
+    std::uint64_t items = 0;  ///< In all of those.
+    std::uint64_t rules = 0;
+    double seconds = 0;       ///< That `mine_patterns` takes beyond what the forecast did.
+    std::uint64_t bytes = 0;  ///< That it needs beside the baskets.
+};
+/// Finds the itemsets of a sample of the patients, or of all if the least count is small. Collective.
+/// @throws InputError as `mine_patterns` would.
+[[nodiscard]] PatternForecast forecast_patterns(const Baskets& baskets, AprioriOptions options,
+                                                const std::optional<RuleOptions>& rule_options, Executor& executor);
 
 }  // namespace pathmine

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/rules_report.hpp"
+#include "pathmine/core/checked.hpp"
 #include "pathmine/core/random.hpp"
 #include "pathmine/stats/multiple_testing.hpp"
 #include "pathmine/table/table_builder.hpp"
@@ -37,8 +38,25 @@ void add_rule(Table& table, const MinedWindow& window, const Texts& names, std::
     add_row(table, number + 1, lhs, names[rule.rhs], rule_text(rule, window.patterns.itemsets, window.book), values...);
 }
 
+/// `compute(rule)` for each rule, spread over the ranks and resumable.
+template <class Compute>
+auto map_over(std::span<const Rule> rules, const std::string& name, Executor& executor, const Compute& compute) {
+    constexpr std::size_t run = 256;
+    using Values = std::vector<std::invoke_result_t<Compute, const Rule&>>;
+    const auto compute_run = [&](std::size_t task) {
+        Values values;
+        for (const Rule& rule : rules.subspan(task * run, std::min(run, rules.size() - task * run)))
+            values.push_back(compute(rule));
+        return values;
+    };
+    Values all;
+    for (const Values& values : executor.map({name, divide_up(rules.size(), run), Placement::owner, true}, compute_run))
+        all.insert(all.end(), values.begin(), values.end());
+    return all;
+}
+
 struct Contrast {
-    Rule among_others;
+    TwoByTwo among_others;
     double ratio;
     double p;
 };
@@ -47,8 +65,8 @@ struct Contrast {
 Contrast contrast(const Rule& rule, const MinedWindow& window, const Comparison& comparison, const Timelines& others,
                   std::span<const std::uint32_t> matches) {
     std::vector<Code> codes = window.patterns.itemsets.codes_of(rule.lhs);
-    Contrast found{rule, 0, 1};
-    TwoByTwo& table = found.among_others.table;
+    Contrast found{};
+    TwoByTwo& table = found.among_others;
     table = {0, others.matching(codes).size(), others.matching({&rule.rhs, 1}).size(), comparison.people.size()};
     codes.push_back(rule.rhs);
     std::vector<std::uint32_t> strata = window.timelines.matching(codes);
@@ -124,8 +142,7 @@ std::string ComparisonPlan::sentence() const {
     if (has_births_) matched.push_back(fmt::format("year of birth in bands of {}", birth_years_));
     return fmt::format(
         "For comparison, up to {} people with no index record were drawn for each patient{}{}, and given that "
-        "patient's "
-        "index date; each rule's frequency was compared by the Mantel-Haenszel test over the matched sets.",
+        "patient's index date; each rule's frequency was compared by the Mantel-Haenszel test over the matched sets.",
         ratio_, matched.empty() ? "" : ", matched on ", fmt::join(matched, " and "));
 }
 
@@ -134,12 +151,12 @@ Results contrast_rules(const MinedWindow& window, const Comparison& comparison, 
     const std::vector<Rule>& rules = window.patterns.rules.rules;
     std::vector<std::uint32_t> matches(window.patterns.itemsets.patients);
     for (const std::uint32_t patient : comparison.patient_of) ++matches[patient];
-    std::vector<Contrast> contrasts(rules.size());
-    Reals p(rules.size());
-    executor.for_each_here(rules.size(), [&](std::size_t r, std::size_t) {
-        contrasts[r] = contrast(rules[r], window, comparison, others, matches);
-        p[r] = contrasts[r].p;
+    const std::vector<Contrast> contrasts = map_over(rules, "Contrasting rules", executor, [&](const Rule& rule) {
+        return contrast(rule, window, comparison, others, matches);
     });
+    if (!executor.is_coordinator()) return {};
+    Reals p;
+    for (const Contrast& each : contrasts) p.push_back(each.p);
     // The rules were chosen for being common among the patients, so the family is that of all candidates.
     const Reals q = benjamini_hochberg(p, static_cast<double>(window.patterns.rules.tests));
     Table table = rule_table(window.prefix + "contrast",
@@ -156,7 +173,8 @@ Results contrast_rules(const MinedWindow& window, const Comparison& comparison, 
                               {"q", Role::derived, Reals{}}});
     const Texts names = window.book.escaped_names();
     for (std::size_t r = 0; r < rules.size(); ++r) {
-        const Rule& other = contrasts[r].among_others;
+        Rule other = rules[r];
+        other.table = contrasts[r].among_others;
         add_rule(table, window, names, r, rules[r].table.both, rules[r].table.total, rules[r].support(),
                  other.table.both, other.table.total, other.support(), other.confidence(), other.lift(),
                  contrasts[r].ratio, p[r], q[r]);
@@ -171,10 +189,10 @@ Results contrast_rules(const MinedWindow& window, const Comparison& comparison, 
 
 Results order_rules(const MinedWindow& window, Executor& executor) {
     const std::vector<Rule>& rules = window.patterns.rules.rules;
-    std::vector<RuleTiming> timings(rules.size());
-    executor.for_each_here(rules.size(), [&](std::size_t r, std::size_t) {
-        timings[r] = window.timelines.timing(window.patterns.itemsets.codes_of(rules[r].lhs), rules[r].rhs);
+    const std::vector<RuleTiming> timings = map_over(rules, "Ordering rules", executor, [&](const Rule& rule) {
+        return window.timelines.timing(window.patterns.itemsets.codes_of(rule.lhs), rule.rhs);
     });
+    if (!executor.is_coordinator()) return {};
     Table table =
         rule_table(window.prefix + "ordered_rules", {{"count", Role::count, Integers{}},
                                                      {"support", Role::derived, Reals{}, "count", "patients"},

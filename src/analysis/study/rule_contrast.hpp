@@ -40,6 +40,8 @@ struct MinedWindow {
     std::string prefix;
 };
 
+// Both are collective, and give their results on the coordinator.
+
 /// Each rule's figures among the comparison group, and a test that its codes are commoner among the patients.
 [[nodiscard]] Results contrast_rules(const MinedWindow& window, const Comparison& comparison, const Timelines& others,
                                      Executor& executor);

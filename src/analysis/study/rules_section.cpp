@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/rules_report.hpp"
 #include "analysis/study/rule_contrast.hpp"
@@ -23,7 +24,8 @@ struct RulesPlan {
           age_band(keys["age_band"].whole(10, {1, 200})),
           follow_on(keys["follow_on"].whole(10, {0, 100})),
           follow_on_min_count(keys["follow_on_min_count"].whole(0, {1, 1e9})),
-          by_cluster(keys["by_cluster"].flag(plan.has_section("cluster"))) {
+          follows_clustering(plan.has_section("cluster")),
+          by_cluster(keys["by_cluster"].flag(follows_clustering)) {
         plan.need_section("cohort", keys);
         for (const std::string& name : strata) plan.need_variable(name, keys["strata"]);
         if (by_cluster) plan.need_variable("cluster", keys["by_cluster"]);
@@ -39,6 +41,7 @@ struct RulesPlan {
     Day age_band;
     std::size_t follow_on;
     std::uint64_t follow_on_min_count;  ///< 0 if it is not stated.
+    bool follows_clustering;
     bool by_cluster;
     std::optional<ComparisonPlan> comparison;
 };
@@ -48,8 +51,6 @@ struct PatientSet {
     std::string name;  ///< Starts the names of its tables, except for the first set.
     std::string title;
     std::vector<std::uint32_t> members;  ///< Places among the admitted patients.
-
-    auto fields() { return std::tie(name, title, members); }
 };
 
 class RulesRun {
@@ -68,18 +69,18 @@ public:
         }
         if (patients_.empty())
             plan.keys.fail("no patient is observed through both windows. Shorten before_days or after_days.");
-        number_strata();
         if (plan.comparison) comparison_ = plan.comparison->draw(study, patients_, plan.windows, context.run.seed);
     }
 
     Results run() {
         const CodeWindows& windows = plan_.windows;
+        number_strata();
         introduce();
         std::vector<PatientSet> sets;
         if (windows.before_days > 0) {
             const Timelines before = windows.collect(study_, patients_, book_, false);
             const Patterns patterns = mine_window(before, false);
-            sets = executor_.from_coordinator([&] { return leading_sets(patterns, before); });
+            sets = leading_sets(patterns, before);
         }
         if (windows.after_days > 0) {
             const Timelines after = windows.collect(study_, patients_, book_, true);
@@ -94,6 +95,33 @@ public:
         results_.tables.push_back(std::move(sets_));
         results_.tables.push_back(std::move(follow_on_));
         return std::move(results_);
+    }
+
+    /// The follow-on sets are not known yet, and count as the later window again.
+    Results estimate() {
+        groups_.resize(patients_.size());
+        Estimate estimate;
+        Texts lines;
+        for (const bool is_after : {false, true}) {
+            if ((is_after ? plan_.windows.after_days : plan_.windows.before_days) == 0) continue;
+            const Baskets baskets =
+                share_of(item_range(0, patients_.size()), plan_.windows.collect(study_, patients_, book_, is_after));
+            const RulesSettings settings = lines.empty() ? plan_.settings : later_settings();
+            const Estimate earlier = estimate;
+            plan_.keys.here([&] {
+                lines.push_back(fmt::format("{} the index date, expect {}.", is_after ? "After" : "Before",
+                                            estimate_patterns(baskets, book_, settings, estimate, executor_)));
+            });
+            if (is_after) estimate.seconds += estimate.seconds - earlier.seconds;
+        }
+        // The clustering has given the study's estimate already.
+        Results results = plan_.follows_clustering ? Results{} : dry_run_results(estimate, context_);
+        if (plan_.follows_clustering) {
+            lines.push_back(fmt::format("Rules add about {} and {} per rank.", format_duration(estimate.seconds),
+                                        format_bytes(estimate.memory_bytes)));
+        }
+        results.summary.insert(results.summary.begin(), lines.begin(), lines.end());
+        return results;
     }
 
 private:
@@ -135,15 +163,21 @@ private:
         return settings;
     }
 
-    Patterns mine(const PatientSet& set, const Timelines& timelines, const RulesSettings& settings) {
+    /// This rank's.
+    [[nodiscard]] Baskets share_of(std::span<const std::uint32_t> members, const Timelines& timelines) const {
         Baskets baskets{book_.names.size()};
-        for (std::size_t i = executor_.rank(); i < set.members.size(); i += executor_.ranks()) {
-            baskets.list.push_back(timelines.baskets()[set.members[i]]);
-            baskets.groups.push_back(groups_[set.members[i]]);
+        for (std::size_t i = executor_.rank(); i < members.size(); i += executor_.ranks()) {
+            baskets.list.push_back(timelines.baskets()[members[i]]);
+            baskets.groups.push_back(groups_[members[i]]);
         }
+        return baskets;
+    }
+
+    Patterns mine(const PatientSet& set, const Timelines& timelines, const RulesSettings& settings) {
         Patterns patterns;
         plan_.keys.here([&] {
-            patterns = mine_patterns(std::move(baskets), settings.apriori, rule_options(settings, book_), executor_);
+            patterns = mine_patterns(share_of(set.members, timelines), settings.apriori, rule_options(settings, book_),
+                                     executor_);
         });
         const auto has_codes = [&](std::uint32_t member) { return !timelines.baskets()[member].empty(); };
         add_row(sets_, set.name, set.title, set.members.size(), std::ranges::count_if(set.members, has_codes),
@@ -157,19 +191,17 @@ private:
                              item_range(0, patients_.size())};
         const RulesSettings settings = is_first ? plan_.settings : later_settings();
         Patterns patterns = mine(set, timelines, settings);
-        executor_.on_coordinator([&] {
-            const MinedWindow window{patterns, timelines, book_, is_first ? "" : "after_"};
-            Results part = report_patterns(patterns, book_, settings, {window.prefix, "rules", !is_first}, context_);
-            if (!settings.itemsets_only) part.append(order_rules(window, executor_));
-            if (comparison_ && !patterns.rules.rules.empty()) {
-                const Timelines others = plan_.windows.collect(study_, comparison_->people, book_, is_after);
-                part.append(contrast_rules(window, *comparison_, others, executor_));
-            }
-            for (Section& section : part.sections) section.title = set.title + ": " + section.title;
-            part.summary.front() = set.title + ": " + part.summary.front();
-            if (!is_first) part.methods.clear();
-            results_.append(std::move(part));
-        });
+        const MinedWindow window{patterns, timelines, book_, is_first ? "" : "after_"};
+        Results part = report_patterns(patterns, book_, settings, {window.prefix, "rules", !is_first}, context_);
+        if (!settings.itemsets_only) part.append(order_rules(window, executor_));
+        if (comparison_ && !patterns.rules.rules.empty()) {
+            const Timelines others = plan_.windows.collect(study_, comparison_->people, book_, is_after);
+            part.append(contrast_rules(window, *comparison_, others, executor_));
+        }
+        for (Section& section : part.sections) section.title = set.title + ": " + section.title;
+        if (!part.summary.empty()) part.summary.front() = set.title + ": " + part.summary.front();
+        if (!is_first) part.methods.clear();
+        results_.append(std::move(part));
         return patterns;
     }
 
@@ -228,8 +260,8 @@ private:
                                          ? plan_.follow_on_min_count
                                          : std::max(least_patients, least_count(settings.apriori, set.members.size()));
         const Patterns patterns = mine(set, after, settings);
+        Results part = report_patterns(patterns, book_, settings, {set.name + "_", "rules", true}, context_);
         executor_.on_coordinator([&] {
-            Results part = report_patterns(patterns, book_, settings, {set.name + "_", "rules", true}, context_);
             const Table& codes = part.tables.emplace_back(single_codes(set, patterns.itemsets, after));
             Section section{set.title};
             section.items.emplace_back(TableView{codes.name,
@@ -277,9 +309,12 @@ class RulesSection : public StudySection {
 public:
     RulesSection(const Keys& keys, StudyPlan& plan) : plan_(keys, plan) {}
 
+    [[nodiscard]] bool runs_dry() const override { return true; }
+
     Results run(Study& study, Context& context) override {
         const Phase phase = context.executor.phase("rules by window");
-        return RulesRun(plan_, study, context).run();
+        RulesRun rules(plan_, study, context);
+        return context.run.dry_run ? rules.estimate() : rules.run();
     }
 
 private:
