@@ -26,14 +26,20 @@ void distribute(Parcel from, std::span<Parcel> parcels) {
         return;
     }
     std::vector<std::pair<std::uint32_t, std::uint32_t>> places;  // A parcel, and the patient's number in it.
+    std::vector<std::vector<std::string_view>> ids(parcels.size());
     for (std::uint32_t p = 0; p < from.roster.ids.size(); ++p) {
         const std::size_t parcel = std::hash<std::string_view>{}(from.roster.ids[p]) % parcels.size();
-        Roster& roster = parcels[parcel].roster;
-        const std::uint32_t patient = roster.ids.add(from.roster.ids[p]);
-        places.emplace_back(parcel, patient);
-        if (from.roster.stratum_of.empty()) continue;
-        roster.set_stratum(patient, from.roster.strata[from.roster.stratum_of[p]]);
-        roster.varies[patient] |= from.roster.varies[p];
+        places.emplace_back(parcel, ids[parcel].size());
+        ids[parcel].push_back(from.roster.ids[p]);
+    }
+    std::vector<std::vector<std::uint32_t>> numbers;
+    for (std::size_t parcel = 0; parcel < parcels.size(); ++parcel)
+        numbers.push_back(parcels[parcel].roster.ids.add_all(ids[parcel]));
+    for (auto& [parcel, patient] : places) patient = numbers[parcel][patient];
+    for (std::uint32_t p = 0; p < from.roster.stratum_of.size(); ++p) {
+        Roster& roster = parcels[places[p].first].roster;
+        roster.set_stratum(places[p].second, roster.strata.add(from.roster.strata[from.roster.stratum_of[p]]));
+        roster.varies[places[p].second] |= from.roster.varies[p];
     }
     for (const auto [patient, code] : from.entries)
         parcels[places[patient].first].entries.push_back({places[patient].second, code});
@@ -93,9 +99,8 @@ std::vector<BasketScan> scan_files(const BasketInput& input, Context& context) {
     });
     std::vector<BasketScan> scans(executor.threads());
     // Room that is never touched costs nothing, and growing by copies would.
-    for (BasketScan& scan : scans)
-        scan.lines.codes.reserve(options.ragged ? std::min(bytes / 3 / executor.workers(), executor.memory_bytes() / 16)
-                                                : 0);
+    const std::uint64_t room = std::min(bytes / 3 / executor.workers(), executor.memory_bytes() / 16);
+    for (BasketScan& scan : scans) options.ragged ? scan.lines.codes.reserve(room) : scan.entries.reserve(room / 3);
     executor.for_each({"Reading", parts.size(), Placement::owner},
                       [&](std::size_t part, std::size_t thread) { scans[thread].read(parts[part], input); });
     return scans;

@@ -21,6 +21,11 @@ std::uint64_t pack(std::string_view text) {
     return std::uint64_t{first} << 32U | last;
 }
 
+/// Of texts that are not empty.
+bool is_same(std::string_view a, std::string_view b) {
+    return a.size() == b.size() && (a.size() <= sizeof(std::uint64_t) ? pack(a) == pack(b) : a == b);
+}
+
 /// The cells joined by "|"; empty if all are missing.
 std::string_view joined(std::span<const std::string_view> cells, std::span<const std::size_t> columns,
                         std::string& buffer) {
@@ -64,15 +69,15 @@ struct LongLayout {
 
 }  // namespace
 
-void Roster::set_stratum(std::uint32_t patient, std::string_view stratum) {
+void Roster::set_stratum(std::uint32_t patient, std::uint32_t stratum) {
     if (patient == stratum_of.size()) {
-        stratum_of.push_back(strata.add(stratum));
+        stratum_of.push_back(stratum);
         varies.push_back(0);
     }
+    if (stratum == stratum_of[patient] || strata[stratum].empty()) return;
     const std::string_view known = strata[stratum_of[patient]];
-    if (stratum.empty() || stratum == known) return;
     if (!known.empty()) varies[patient] = 1;
-    if (known.empty() || label_less(stratum, known)) stratum_of[patient] = strata.add(stratum);
+    if (known.empty() || label_less(strata[stratum], known)) stratum_of[patient] = stratum;
 }
 
 inline Code BasketScan::code_of(std::string_view cell) {
@@ -93,20 +98,42 @@ void BasketScan::read(const TablePart& part, const BasketInput& input) {
     }
 }
 
+void BasketScan::look_up(Pending& pending, bool has_strata) {
+    pending.id_starts.push_back(pending.ids.size());
+    std::vector<std::string_view> ids(pending.strata.size());
+    for (std::size_t run = 0; run < ids.size(); ++run)
+        ids[run] = {pending.ids.data() + pending.id_starts[run], pending.id_starts[run + 1] - pending.id_starts[run]};
+    const std::vector<std::uint32_t> patients = roster.ids.add_all(ids);
+    for (std::size_t run = 0; run < ids.size() && has_strata; ++run)
+        roster.set_stratum(patients[run], pending.strata[run]);
+    for (BasketEntry& entry : std::span(entries).subspan(pending.first_entry)) entry.patient = patients[entry.patient];
+    pending = {{}, {}, {}, entries.size()};
+}
+
 void BasketScan::read_long(TableReader& reader, const BasketInput& input) {
+    constexpr std::size_t most_pending = 2048;
     const LongLayout layout(reader, input);
+    const bool has_strata = !layout.strata.empty();
     std::string buffer;
-    std::uint32_t patient = TextIndex::absent;
+    Pending pending{{}, {}, {}, entries.size()};
     while (reader.next()) {
         const std::span<const std::string_view> cells = reader.cells();
+        const std::uint32_t stratum = has_strata ? roster.strata.add(joined(cells, layout.strata, buffer)) : 0;
         const std::string_view id = joined(cells, layout.ids, buffer);
         if (id.empty()) reader.fail(layout.ids[0], "the row has no id. Give it one, or remove the row.");
-        if (patient == TextIndex::absent || roster.ids[patient] != id) patient = roster.ids.add(id);
-        if (!layout.strata.empty()) roster.set_stratum(patient, joined(cells, layout.strata, buffer));
+        if (pending.strata.empty() || pending.strata.back() != stratum ||
+            !is_same(std::string_view(pending.ids).substr(pending.id_starts.back()), id)) {
+            if (pending.strata.size() == most_pending) look_up(pending, has_strata);
+            pending.id_starts.push_back(pending.ids.size());
+            pending.ids += id;
+            pending.strata.push_back(stratum);
+        }
+        const auto run = static_cast<std::uint32_t>(pending.strata.size() - 1);
         for (const std::size_t column : layout.codes) {
-            if (!cells[column].empty()) entries.push_back({patient, code_of(cells[column])});
+            if (!cells[column].empty()) entries.push_back({run, code_of(cells[column])});
         }
     }
+    look_up(pending, has_strata);
 }
 
 }  // namespace pathmine

@@ -13,7 +13,7 @@ struct Roster {
     std::vector<std::uint8_t> varies;       ///< Whether the patient's rows give different strata.
 
     /// A value beats an empty one, and of two values the lesser wins, so the order of the rows does not matter.
-    void set_stratum(std::uint32_t patient, std::string_view stratum);
+    void set_stratum(std::uint32_t patient, std::uint32_t stratum);
 
     auto fields() { return std::tie(ids, strata, stratum_of, varies); }
 };
@@ -37,7 +37,16 @@ private:
     };
     static constexpr unsigned recent_bits = 14;
 
+    /// Runs of rows with one id and stratum, whose ids are looked up together.
+    struct Pending {
+        std::string ids;  ///< End to end.
+        std::vector<std::size_t> id_starts;
+        std::vector<std::uint32_t> strata;
+        std::size_t first_entry = 0;  ///< From here on, an entry's patient is its run.
+    };
+
     Code code_of(std::string_view cell);
+    void look_up(Pending& pending, bool has_strata);
     void read_long(TableReader& reader, const BasketInput& input);
 
     std::vector<Recent> recent_ = std::vector<Recent>(1U << recent_bits);

@@ -1,30 +1,48 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 
 #include "analysis/rules_report.hpp"
 
 namespace pathmine {
 namespace {
 
-std::string typical_codes(const Patterns& patterns, const CodeBook& book, std::span<const std::uint32_t> rules) {
-    std::map<Code, std::uint64_t> left;
-    std::map<Code, std::uint64_t> right;
-    std::vector<std::uint32_t> items;
-    for (const std::uint32_t number : rules) {
-        const Rule& rule = patterns.rules.rules[number];
-        patterns.itemsets.items(rule.lhs, items);
-        for (const std::uint32_t item : items) ++left[patterns.itemsets.codes[item]];
-        ++right[rule.rhs];
+/// Names the commonest codes on each side of some of the rules.
+class TypicalCodes {
+public:
+    TypicalCodes(const Patterns& patterns, const CodeBook& book) : book_(book), counts_(book.names.size()) {
+        std::vector<std::uint32_t> items;
+        for (const Rule& rule : patterns.rules.rules) {
+            patterns.itemsets.items(rule.lhs, items);
+            for (std::uint32_t& item : items) item = patterns.itemsets.codes[item];
+            left_.push_back(items);
+            right_.push_back({&rule.rhs, 1});
+        }
     }
-    const auto leading = [&](const std::map<Code, std::uint64_t>& counts) {
+
+    std::string operator()(std::span<const std::uint32_t> rules) {
+        const std::string left = leading(left_, rules);
+        return left + " → " + leading(right_, rules);
+    }
+
+private:
+    std::string leading(const BasketList& sides, std::span<const std::uint32_t> rules) {
+        std::vector<Code> seen;
+        for (const std::uint32_t rule : rules) {
+            for (const Code code : sides[rule]) {
+                if (counts_[code]++ == 0) seen.push_back(code);
+            }
+        }
         std::vector<std::pair<std::uint64_t, std::string_view>> amounts;
-        for (const auto& [code, count] : counts) amounts.emplace_back(count, book.readable()[code]);
+        for (const Code code : seen) amounts.emplace_back(std::exchange(counts_[code], 0), book_.readable()[code]);
         return leading_shares(std::move(amounts), rules.size());
-    };
-    return leading(left) + " → " + leading(right);
-}
+    }
+
+    const CodeBook& book_;
+    BasketList left_;
+    BasketList right_;
+    std::vector<std::uint64_t> counts_;  ///< By code; zero between calls.
+};
 
 }  // namespace
 
@@ -51,7 +69,7 @@ Results map_rules(const Patterns& patterns, const CodeBook& book, const MapperSe
         .distance = fmt::format(
             "Rules were compared by the Euclidean distance over their {}log support, confidence and log lift.",
             settings.scale == Scale::z ? "standardised " : ""),
-        .typical = [&](auto numbers) { return typical_codes(patterns, book, numbers); }};
+        .typical = TypicalCodes(patterns, book)};
     Coordinates points{3};
     for (std::size_t i = 0; i < subject.measures.size(); ++i) {
         const std::span<const double> own = subject.measures[i];

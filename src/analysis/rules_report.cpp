@@ -147,18 +147,18 @@ void add_rule_tables(const Patterns& patterns, const CodeBook& book, const Texts
     results.tables.push_back(std::move(shown.table));
 }
 
-Section section_on_rules(std::size_t rules, const Placing& placing) {
+Section section_on_rules(std::size_t rules, bool has_labels, const Placing& placing) {
     const std::string table = placing.prefix + "shown_rules";
     Section section{"Rules"};
+    Texts columns = has_labels ? Texts{"id", "rule"} : Texts{"id", "lhs", "rhs"};
+    columns.insert(columns.end(), {"count", "support", "confidence", "lift", "adjusted_lift", "adjusted_q", "flagged"});
     section.items.emplace_back(TableView{
-        table,
-        "Leading rules",
+        placing.prefix + "rules", "Leading rules",
         placing.brief ? ""
                       : "Patients with many codes have more of every pair, which alone raises the plain lift. The "
                         "adjusted lift compares patients with equally many codes, and only it decides what is flagged. "
                         "A flag shows association, not cause.",
-        {"id", "rule", "count", "support", "confidence", "lift", "adjusted_lift", "adjusted_q", "flagged"},
-        placing.brief ? 10U : 25U});
+        columns, placing.brief ? 10U : 25U});
     if (placing.brief) return section;
     const std::string caption =
         rules > most_plotted_rules ? fmt::format("The first {} rules. ", format_count(most_plotted_rules)) : "";
@@ -219,7 +219,7 @@ Results summarise(const Patterns& patterns, const CodeBook& book, const RulesSet
     }
     results.tables.push_back(
         itemsets_table(itemsets, kinds, settings.itemsets, std::move(texts), placing.prefix + "itemsets"));
-    if (rules > 0) results.sections.push_back(section_on_rules(rules, placing));
+    if (rules > 0) results.sections.push_back(section_on_rules(rules, !book.labels.empty(), placing));
     if (!kinds.empty() && !placing.brief) {
         const std::string name = placing.prefix + "commonest_itemsets";
         results.tables.push_back(commonest_itemsets(itemsets, book, name));

@@ -13,14 +13,26 @@ std::vector<double> Coordinates::column(std::size_t dimension) const {
 }
 
 DistinctPoints distinct_points(const Coordinates& rows) {
-    std::vector<Item> order = item_range(0, rows.size());
-    std::ranges::sort(order, [&](Item a, Item b) { return std::ranges::lexicographical_compare(rows[a], rows[b]); });
+    // Keys beside the rows spare most comparisons a visit to the table.
+    struct Key {
+        double first;
+        double second;
+        Item row;
+    };
+    std::vector<Key> keys(rows.size());
+    for (Item row = 0; row < keys.size(); ++row)
+        keys[row] = {rows[row][0], rows[row][rows.dimensions > 1 ? 1 : 0], row};
+    std::ranges::sort(keys, [&](const Key& a, const Key& b) {
+        if (a.first != b.first) return a.first < b.first;
+        if (a.second != b.second) return a.second < b.second;
+        return std::ranges::lexicographical_compare(rows[a.row], rows[b.row]);
+    });
     DistinctPoints distinct{{rows.dimensions}, std::vector<Item>(rows.size())};
-    for (std::size_t i = 0; i < order.size(); ++i) {
-        if (i == 0 || !std::ranges::equal(rows[order[i]], rows[order[i - 1]])) {
-            for (const double value : rows[order[i]]) distinct.points.values.push_back(value + 0.0);  // No -0.
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (i == 0 || !std::ranges::equal(rows[keys[i].row], rows[keys[i - 1].row])) {
+            for (const double value : rows[keys[i].row]) distinct.points.values.push_back(value + 0.0);  // No -0.
         }
-        distinct.leaf[order[i]] = distinct.points.size() - 1;
+        distinct.leaf[keys[i].row] = distinct.points.size() - 1;
     }
     return distinct;
 }

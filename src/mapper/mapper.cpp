@@ -1,6 +1,7 @@
 #include "pathmine/mapper/mapper.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -15,7 +16,9 @@ namespace {
 using mapper::Edge;
 using mapper::SpanningTree;
 
-constexpr std::uint64_t bytes_per_member = 160;  // In the trees, the nodes and the table of members.
+constexpr std::uint64_t bytes_per_member = 160;      // In the trees, the nodes and the table of members.
+constexpr double slack = 1e-9;                       // Rounding must not move a height that lies exactly on a limit.
+constexpr std::array cut_factors = {0.5, 1.0, 2.0};  // Of the table of sensitivity.
 
 /// In more dimensions a k-d tree visits most points, and tiles of distances are faster.
 bool suits_kd_tree(const Cloud& cloud) {
@@ -49,10 +52,35 @@ BasketList fill_cells(std::span<const std::vector<double>> filters, std::span<co
     return group_entries(entries, covers[0].size() * width);
 }
 
-std::vector<SpanningTree> span_cells(const Cloud& cloud, const BasketList& cells, Executor& executor) {
+CutOptions scaled(CutOptions cut, double factor) {
+    cut.gap *= factor;
+    cut.distance *= factor;
+    cut.bins = std::max(1L, std::lround(static_cast<double>(cut.bins) / factor));
+    return cut;
+}
+
+/// A tree that is exact wherever one of the cuts could fall.
+SpanningTree span_for_cuts(const Coordinates& points, std::span<const Item> items, const CutOptions& cut) {
+    const CutOptions finest = scaled(cut, cut_factors.front());
+    if (cut.rule == Cut::distance) return mapper::span_points(points, items, {.length = finest.distance});
+    const double share = (cut.rule == Cut::gap ? finest.gap : 1 / static_cast<double>(finest.bins)) / 2;
+    SpanningTree tree = mapper::span_points(points, items, {.share = share});
+    // The gap below the first exact height is known only to within the resolution. If that matters, do without.
+    const auto exact = std::ranges::upper_bound(tree.edges, share * tree.diameter * (1 + slack), {}, &Edge::length);
+    const auto is_doubtful = [&](double factor) {
+        const double margin = exact->length / tree.diameter - factor * cut.gap;
+        return margin > -2 * slack && margin < share + 2 * slack;
+    };
+    if (cut.rule == Cut::gap && exact != tree.edges.end() && std::ranges::any_of(cut_factors, is_doubtful))
+        return mapper::span_points(points, items);
+    return tree;
+}
+
+std::vector<SpanningTree> span_cells(const Cloud& cloud, const BasketList& cells, const CutOptions& cut,
+                                     Executor& executor) {
     if (suits_kd_tree(cloud)) {
         return executor.map({.name = "Clustering cells", .tasks = cells.size(), .resumable = true},
-                            [&](std::size_t cell) { return mapper::span_points(*cloud.points, cells[cell]); });
+                            [&](std::size_t cell) { return span_for_cuts(*cloud.points, cells[cell], cut); });
     }
     std::vector<SpanningTree> trees;
     for (std::size_t cell = 0; cell < cells.size(); ++cell)
@@ -62,7 +90,6 @@ std::vector<SpanningTree> span_cells(const Cloud& cloud, const BasketList& cells
 
 /// How many of the tree's edges stay. `has_twins` says that some rows of the cell coincide.
 std::size_t kept_edges(const SpanningTree& tree, const CutOptions& cut, bool has_twins) {
-    constexpr double slack = 1e-9;  // Rounding must not move a height that lies exactly on a limit.
     const auto bin = [&](double height) {
         return std::floor(height / tree.diameter * static_cast<double>(cut.bins) + slack);
     };
@@ -145,13 +172,6 @@ std::vector<MapperEdge> join_nodes(std::span<const MapperNode> nodes, std::span<
     return edges;
 }
 
-CutOptions scaled(CutOptions cut, double factor) {
-    cut.gap *= factor;
-    cut.distance *= factor;
-    cut.bins = std::max(1L, std::lround(static_cast<double>(cut.bins) / factor));
-    return cut;
-}
-
 }  // namespace
 
 MapperResult build_mapper(const Cloud& cloud, std::span<const std::vector<double>> filters,
@@ -161,8 +181,8 @@ MapperResult build_mapper(const Cloud& cloud, std::span<const std::vector<double
     for (const std::vector<double>& filter : filters)
         result.covers.push_back(make_cover(filter, cloud.rows, options.cover));
     const BasketList cells = fill_cells(filters, result.covers, executor);
-    const std::vector<SpanningTree> trees = span_cells(cloud, cells, executor);
-    for (const double factor : {0.5, 1.0, 2.0}) {
+    const std::vector<SpanningTree> trees = span_cells(cloud, cells, options.cut, executor);
+    for (const double factor : cut_factors) {
         const CutOptions cut = scaled(options.cut, factor);
         MapperGraph graph{cut_cells(cloud, cells, trees, cut)};
         find_components(graph, cloud.rows);

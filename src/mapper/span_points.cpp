@@ -31,9 +31,10 @@ public:
         }
     }
 
-    std::vector<Edge> spanning_edges() {
-        std::vector<Edge> edges;
+    std::vector<Edge> spanning_edges(double resolution) {
+        short_enough_ = resolution * resolution;
         Groups groups(size_);
+        std::vector<Edge> edges = join_within_leaves(groups);
         // For each point: its nearest in another group, or nobody and a distance within which there is none.
         std::vector<Edge> nearest(size_, {0, 0, nobody});
         while (edges.size() + 1 < size_) {
@@ -87,6 +88,21 @@ private:
         nodes_[2 * node + 2] = {nodes_[node].begin + half, nodes_[node].end};
     }
 
+    std::vector<Edge> join_within_leaves(Groups& groups) const {
+        std::vector<Edge> edges;
+        edges.reserve(size_);
+        for (const Node& leaf : std::span(nodes_).subspan(nodes_.size() / 2)) {
+            for (Item point = leaf.begin + 1; point < leaf.end; ++point) {
+                const std::array<double, leaf_size> sums = to_leaf(leaf, point);
+                Item other = leaf.begin;
+                while (sums[other - leaf.begin] > short_enough_) ++other;
+                if (groups.join(point, other))
+                    edges.push_back({std::sqrt(sums[other - leaf.begin]), places_[point], places_[other]});
+            }
+        }
+        return edges;
+    }
+
     void label_nodes(Groups& groups) {
         for (Item point = 0; point < size_; ++point) group_[point] = groups.of(point);
         for (std::size_t n = nodes_.size(); n-- > 0;) {
@@ -99,9 +115,12 @@ private:
         }
     }
 
-    /// By group.
+    /// By group. The largest needs none, since the others find their way to it.
     std::vector<Edge> shortest_exits(std::vector<Edge>& nearest) const {
         std::vector<Edge> exits(size_, {infinity, 0, nobody});
+        std::vector<Item> sizes(size_);
+        for (const Item group : group_) ++sizes[group];
+        exits[std::ranges::max_element(sizes) - sizes.begin()].length = 0;
         for (Item point = 0; point < size_; ++point) {
             Edge& edge = nearest[point];
             if (edge.b != nobody && group_[edge.b] == group_[point]) edge.b = nobody;
@@ -110,7 +129,7 @@ private:
         for (Item point = 0; point < size_; ++point) {
             Edge& exit = exits[group_[point]];
             Edge& edge = nearest[point];
-            if (edge.b != nobody || edge.length >= exit.length) continue;
+            if (edge.b != nobody || edge.length >= exit.length || exit.length <= short_enough_) continue;
             edge = {exit.length, point, nobody};
             find_nearest(0, edge);
             if (edge.b != nobody) exit = edge;
@@ -159,7 +178,7 @@ private:
         };
         const auto [near, far] = std::minmax({reach(2 * n + 1), reach(2 * n + 2)});
         if (near.first < best.length) find_nearest(near.second, best);
-        if (far.first < best.length) find_nearest(far.second, best);
+        if (far.first < best.length && best.length > short_enough_) find_nearest(far.second, best);
     }
 
     void find_farthest(std::size_t n, Item point, double& largest) const {
@@ -176,6 +195,7 @@ private:
 
     std::size_t dimensions_;
     std::size_t size_;
+    double short_enough_ = 0;
     std::vector<Item> places_;  ///< In the cell.
     std::vector<Item> group_;
     std::vector<Node> nodes_;
@@ -185,10 +205,11 @@ private:
 
 }  // namespace
 
-SpanningTree span_points(const Coordinates& points, std::span<const Item> items) {
+SpanningTree span_points(const Coordinates& points, std::span<const Item> items, Resolution resolution) {
     if (items.size() < 2) return {};
     KdTree tree(points, items);
-    return {tree.spanning_edges(), tree.diameter()};
+    const double diameter = tree.diameter();
+    return {tree.spanning_edges(std::max(resolution.length, resolution.share * diameter)), diameter};
 }
 
 }  // namespace pathmine::mapper

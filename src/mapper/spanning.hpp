@@ -22,8 +22,16 @@ struct SpanningTree {
     auto fields() { return std::tie(edges, diameter); }
 };
 
-/// Boruvka's method on a k-d tree: about n log n in few dimensions. Not collective.
-[[nodiscard]] SpanningTree span_points(const Coordinates& points, std::span<const Item> items);
+/// Edges up to the larger of these need not be the shortest ones, but only as short as that.
+struct Resolution {
+    double length = 0;
+    double share = 0;  ///< Of the diameter.
+};
+
+/// Boruvka's method on a k-d tree: about n log n in few dimensions. The clusters are exact at every height from the
+/// resolution up, and a coarse one saves most of the search. Not collective.
+[[nodiscard]] SpanningTree span_points(const Coordinates& points, std::span<const Item> items,
+                                       Resolution resolution = {});
 
 /// From all the pairs, in linear memory. Collective, and resumable.
 [[nodiscard]] SpanningTree span_items(const Dissimilarity& distances, std::span<const Item> items, Executor& executor);

@@ -148,13 +148,18 @@ void draw_points(Svg& svg, const Frame& frame, Plot& plot, const Rows& rows) {
     const std::vector<double> radius = radii(plot, many ? 2.2 : 3.6, many ? 6 : 10);
     const double cell = rows.size() > 20'000 ? 4 : 2;
     std::set<std::pair<long, long>> covered;
+    std::vector<std::pair<std::size_t, Point>> drawn;
     std::vector<Box> labels;
     svg.raw("<g fill-opacity=\".8\">\n");
     for (const std::size_t row : rows) {
         if (!frame.x_axis->shows(plot.x.at(row)) || !frame.y_axis->shows(plot.y.at(row))) continue;
         const Point at = frame.at(plot.x.at(row), plot.y.at(row));
+        if (!many || covered.emplace(std::lround(at.x / cell), std::lround(at.y / cell)).second)
+            drawn.emplace_back(row, at);
+    }
+    if (rows.size() > few_points) std::reverse(drawn.begin(), drawn.end());  // The earlier rows end on top.
+    for (const auto& [row, at] : drawn) {
         const Rgb colour = plot.colours.of(row);
-        if (many && !covered.emplace(std::lround(at.x / cell), std::lround(at.y / cell)).second) continue;
         const std::string text = plot.label != nullptr ? plot.label->text(row) : "";
         svg.circle(at, radius[row], colour, text, text_colour_on(colour) == ink ? muted : colour);
         if (rows.size() <= few_points && !text.empty()) place_label(svg, frame, at, radius[row], text, labels);

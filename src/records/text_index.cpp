@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -31,7 +32,31 @@ std::uint32_t TextIndex::find(std::string_view text) const {
 }
 
 std::uint32_t TextIndex::add(std::string_view text) {
-    const std::uint32_t hash = hash_of(text);
+    return add_hashed(text, hash_of(text));
+}
+
+std::vector<std::uint32_t> TextIndex::add_all(std::span<const std::string_view> texts) {
+    constexpr std::size_t run = 64;
+    std::vector<std::uint32_t> numbers(texts.size());
+    std::array<std::uint32_t, run> hashes{};
+    for (std::size_t first = 0; first < texts.size(); first += run) {
+        const std::size_t count = std::min(run, texts.size() - first);
+        const std::size_t mask = slots_.size() - 1;
+        for (std::size_t i = 0; i < count; ++i)
+            __builtin_prefetch(&slots_[(hashes[i] = hash_of(texts[first + i])) & mask]);
+        for (std::size_t i = 0; i < count; ++i) {
+            std::size_t at = hashes[i] & mask;
+            while (slots_[at].number != absent && slots_[at].hash != hashes[i]) at = (at + 1) & mask;
+            numbers[first + i] = slots_[at].number == absent ? 0 : slots_[at].number;  // A guess, until it is added.
+            __builtin_prefetch(&starts_[numbers[first + i]]);
+        }
+        for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(texts_.data() + starts_[numbers[first + i]]);
+        for (std::size_t i = 0; i < count; ++i) numbers[first + i] = add_hashed(texts[first + i], hashes[i]);
+    }
+    return numbers;
+}
+
+std::uint32_t TextIndex::add_hashed(std::string_view text, std::uint32_t hash) {
     Slot& slot = slots_[place(text, hash)];
     if (slot.number != absent) return slot.number;
     const auto number = static_cast<std::uint32_t>(narrow<std::int32_t>(size()));

@@ -145,10 +145,10 @@ Extensions count_partners(const Shard& shard, std::size_t first, std::size_t end
     const std::size_t share = divide_up(end - first, ranks);
     std::vector<std::vector<Partners>> lists(ranks, std::vector<Partners>(share));
     executor.for_each_here(end - first, [&](std::size_t i, std::size_t thread) {
-        for (const std::uint32_t holder : shard.holders(first + i)) {
+        shard.for_each_of(shard.holders(first + i), [&](std::uint32_t holder) {
             const std::span<const std::uint32_t> basket = shard[holder];
             for (auto item = basket.rbegin(); *item != first + i; ++item) tallies[thread].add(*item, 1);
-        }
+        });
         lists[i % ranks][i / ranks] = tallies[thread].take(ranks == 1 ? min_count : 1);
     });
     lists = executor.exchange(std::move(lists));

@@ -64,7 +64,7 @@ void Shard::index(const std::vector<bool>& wanted) {
     }
     std::vector<BasketEntry> entries;
     for (std::uint32_t basket = 0; basket < size(); ++basket) entries.push_back({strata_[basket], basket});
-    for (const std::uint32_t basket : group_entries(entries, std::ranges::max(strata_) + 1).codes) add(basket);
+    for_each_of(group_entries(entries, std::ranges::max(strata_) + 1).codes, add);
 }
 
 }  // namespace pathmine::rules

@@ -24,6 +24,19 @@ public:
     [[nodiscard]] std::span<const std::uint32_t> operator[](std::size_t basket) const {
         return {list_.codes.data() + list_.starts[basket], sizes_[basket]};
     }
+    /// Calls `visit(basket)` for each of these scattered baskets, and fetches the later ones meanwhile.
+    template <class Visit>
+    void for_each_of(std::span<const std::uint32_t> baskets, const Visit& visit) const {
+        constexpr std::size_t lead = 8;
+        for (std::size_t i = 0; i < baskets.size(); ++i) {
+            if (i + 2 * lead < baskets.size()) {
+                __builtin_prefetch(&list_.starts[baskets[i + 2 * lead]]);
+                __builtin_prefetch(&sizes_[baskets[i + 2 * lead]]);
+                __builtin_prefetch(list_.codes.data() + list_.starts[baskets[i + lead]]);
+            }
+            visit(baskets[i]);
+        }
+    }
     [[nodiscard]] std::span<const std::uint32_t> strata() const { return strata_; }
 
     /// The 64 commonest items, from this one on, are also kept as a word for each basket.

@@ -130,6 +130,24 @@ TEST(Spanning, TheKdTreeAgreesWithAllPairs) {
     }
 }
 
+TEST(Mapper, CoarseTreesGiveTheGraphOfAllPairs) {
+    const auto shape = [](const MapperResult& result) {
+        std::vector<std::vector<Item>> found;
+        for (const MapperNode& node : result.graph.nodes) found.push_back(node.items);
+        for (const Sensitivity& other : result.sensitivity) found.push_back({static_cast<Item>(other.nodes)});
+        return found;
+    };
+    for (std::size_t trial = 0; trial < 120; ++trial) {
+        Example example(random_points(30 + 5 * trial, 1 + trial / 3 % 3, trial % 7 == 0));
+        const MapperOptions options{{.intervals = 2},
+                                    {static_cast<Cut>(trial % 3), 0.0517, 23, 0.717, /*from_zero=*/trial % 5 == 0}};
+        const std::vector<Values> filters = {example.points.column(0)};
+        EXPECT_EQ(shape(example.map(options)),
+                  shape(build_mapper(example.by_distances(), filters, options, example.executor)))
+            << trial;
+    }
+}
+
 /// Asks for a stop once it has given so many tiles.
 class Interrupting final : public Dissimilarity {
 public:

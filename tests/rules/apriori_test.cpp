@@ -219,7 +219,7 @@ TEST(Rules, AStoppedSearchResumesWithTheSameResult) {
         std::size_t stops = 0;
         testing::internal::CaptureStderr();
         for (bool finished = false; !finished; asked = 0) {
-            stop_at = 2 * stop_at + 3;
+            stop_at += 3 + stop_at / 4;
             try {
                 executor.with_checkpoints(saving, [&] { EXPECT_EQ(figures(options, executor), expected); });
                 finished = true;

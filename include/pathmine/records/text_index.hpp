@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -15,6 +16,8 @@ public:
     static constexpr std::uint32_t absent = 0xFFFF'FFFF;
 
     std::uint32_t add(std::string_view text);
+    /// As `add` for each in turn. In a large index it is several times faster, since its cache misses overlap.
+    [[nodiscard]] std::vector<std::uint32_t> add_all(std::span<const std::string_view> texts);
     [[nodiscard]] std::uint32_t find(std::string_view text) const;
     [[nodiscard]] std::size_t size() const { return starts_.size() - 1; }
     [[nodiscard]] std::string_view operator[](std::size_t number) const {
@@ -31,6 +34,7 @@ private:
         std::uint32_t number = absent;
     };
     [[nodiscard]] std::size_t place(std::string_view text, std::uint32_t hash) const;
+    std::uint32_t add_hashed(std::string_view text, std::uint32_t hash);
     void grow();
 
     std::string texts_;
