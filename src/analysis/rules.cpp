@@ -75,10 +75,10 @@ std::string estimate_patterns(const Baskets& baskets, const CodeBook& book, cons
         forecast_patterns(baskets, settings.apriori, rule_options(settings, book), executor);
     const std::uint64_t mapped = settings.no_mapper ? 0 : forecast.rules;
     const auto times = [](std::uint64_t count, double seconds) { return static_cast<double>(count) * seconds; };
-    estimate.seconds += forecast.seconds + times(forecast.items, 4e-8) + times(forecast.rules, 2e-6) +
-                        times(mapped, 1e-6 + 3e-6 / static_cast<double>(executor.workers()));
+    estimate.seconds += forecast.seconds + times(forecast.items, 4e-8) + times(forecast.rules, 1.2e-6) +
+                        times(mapped, 1e-6 + 1e-6 / static_cast<double>(executor.workers()));
     estimate.memory_bytes +=
-        forecast.bytes + 80 * forecast.itemsets + 12 * forecast.items + 500 * forecast.rules + 200 * mapped;
+        forecast.bytes + 80 * forecast.itemsets + 12 * forecast.items + 350 * forecast.rules + 150 * mapped;
     return fmt::format("about {} itemsets{}", format_count(forecast.itemsets),
                        settings.itemsets_only ? "" : fmt::format(" and {} rules", format_count(forecast.rules)));
 }

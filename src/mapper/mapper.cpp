@@ -22,7 +22,7 @@ constexpr std::array cut_factors = {0.5, 1.0, 2.0};  // Of the table of sensitiv
 
 /// In more dimensions a k-d tree visits most points, and tiles of distances are faster.
 bool suits_kd_tree(const Cloud& cloud) {
-    return cloud.points != nullptr && cloud.points->dimensions <= 8;
+    return cloud.points != nullptr && cloud.points->dimensions <= 10;
 }
 
 /// The items of each cell.
@@ -199,10 +199,13 @@ MapperCost estimate_mapper(const Cloud& cloud, std::size_t filters, const CoverO
     const double depth = std::min(intervals, 1 / (1 - cover.overlap));
     const double members = items * std::pow(depth, filters);
     const double cell = items * std::pow(std::min(1.0, 2 * depth / intervals), filters);
-    const double work = suits_kd_tree(cloud) ? 4e-7 * std::pow(1.9, cloud.points->dimensions)
-                                             : cell * Tiles(cloud.distances, executor).seconds_per_pair();
-    return {members * (work / static_cast<double>(executor.workers()) + 1e-6),
-            static_cast<std::uint64_t>(members) * bytes_per_member};
+    // Linkage takes about two passes over a cell's pairs, and lists each item's neighbours.
+    const bool by_tree = suits_kd_tree(cloud);
+    const double work = by_tree ? 1.2e-7 * std::pow(1.8, cloud.points->dimensions)
+                                : cell * (Tiles(cloud.distances, executor).seconds_per_pair() + 8e-10);
+    const auto workers = static_cast<double>(executor.workers());
+    return {members * (work / (by_tree ? std::min(workers, members / cell) : workers) + 5e-7),
+            static_cast<std::uint64_t>(members * bytes_per_member + (by_tree ? 0 : 4000 * cell))};
 }
 
 }  // namespace pathmine

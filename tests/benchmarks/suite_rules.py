@@ -49,7 +49,7 @@ def itemset_rows(bench: Bench) -> Iterator[Row]:
     patients = bench.size(200_000)
     for kind, min_count, flags in [
         ("sparse baskets (20,000 codes)", 20, ["--codes", "20000", "--skew", "0.7"]),
-        ("dense baskets (30 of 100 codes)", patients // 20, ["--codes", "100", "--mean-size", "30"]),
+        ("dense baskets (30 of 100 codes)", patients // 5, ["--codes", "100", "--mean-size", "30"]),
     ]:
         path = bench.simulate("baskets", "--n", patients, *BASKETS, *flags) / "baskets.txt"
         yield itemsets(bench, f"{patients:,} {kind}", path, min_count)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pathmine/core/text.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -99,7 +100,7 @@ TEST_F(RulesCommand, FlagsThePlantedPairsAndForetellsItsOutput) {
     EXPECT_THAT(found, testing::Contains(testing::EndsWith("yes")).Times(10));
     EXPECT_THAT(read_file(scratch / "out/mapper.graphml"), HasSubstr("<node id=\"1\">"));
     EXPECT_THAT(attempt("rules", input, {"--max-size", "2", "--min-confidence", "0", "--dry-run"}).out,
-                HasSubstr(fmt::format(" and {} rules", found.size())));
+                HasSubstr(fmt::format(" and {} rules", format_count(found.size()))));
 }
 
 TEST_F(RulesCommand, RefusesBadInputWithARemedy) {

@@ -59,7 +59,9 @@ TEST_F(PublicBaskets, GroceryRulesEqualThoseOfArules) {
     const auto by_rule = [](const Cells& cells, const std::string& column) {
         std::map<std::string, double> values;
         for (std::size_t row = 0; const double value : cells.numbers(column)) {
-            values[cells.texts.at("lhs")[row] + " > " + cells.texts.at("rhs")[row]] = value;
+            std::string rule = cells.texts.at("lhs")[row] + ">" + cells.texts.at("rhs")[row];
+            std::erase(rule, ' ');  // One of their names ends in a blank.
+            values[rule] = value;
             ++row;
         }
         return values;
