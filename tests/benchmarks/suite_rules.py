@@ -86,7 +86,9 @@ def mapper_rows(bench: Bench) -> Iterator[Row]:
         yield Row(case, ours.seconds, "scikit-learn", theirs.seconds, at_least)
     count = 4 * bench.size(100_000)
     larger = map_points(bench, count, 3, 0.5)[1].peak_mib
-    yield Row(f"Mapper's peak memory, {count:,} points", larger, "4 times that of a quarter", 4 * peaks[0], 1, unit="MiB")
+    yield Row(
+        f"Mapper's peak memory, {count:,} points", larger, "4 times that of a quarter", 4 * peaks[0], 1, unit="MiB"
+    )
 
 
 def rows(bench: Bench) -> Iterator[Row]:
