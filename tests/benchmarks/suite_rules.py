@@ -1,8 +1,9 @@
 """The whole commands `rules --itemsets-only` and `mapper` on one core.
 
-Baskets are simulated with 1,000 codes, skewed frequencies and 11 codes each, unless the row says otherwise. PyFIM's time
-is the least of its apriori, eclat and fpgrowth calls; on large inputs a trial on 100,000 baskets picks the call. Chess
-and mushroom need the public data sets. The suite stops if the itemsets or nodes differ from the peer's."""
+Baskets are simulated with 1,000 codes, skewed frequencies and 11 codes each, unless the row says otherwise. PyFIM's
+time is the least of its apriori, eclat and fpgrowth calls, with Python's garbage collector off; on large inputs a trial
+on 100,000 baskets picks the call. Chess and mushroom need the public data sets. The suite stops if the itemsets or
+nodes differ from the peer's."""
 
 import csv
 import os
