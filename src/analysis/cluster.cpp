@@ -10,6 +10,7 @@
 #include "pathmine/analysis/describe.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -86,8 +87,8 @@ Results check_typology(const Sequences& sequences, const Dissimilarity& distance
     });
     Results results;
     if (settings.bootstrap > 0)
-        results.append(
-            check_by_bootstrap(distances, cases, typology, options, {settings.bootstrap, together}, context.executor));
+        results.append(check_by_bootstrap(sequences, distances, cases, typology, options,
+                                          {settings.bootstrap, together}, context.executor));
     if (settings.null_cohorts > 0)
         results.append(check_against_null(sequences, cases, typology, options, settings.measure,
                                           {settings.null_cohorts, together}, context));
@@ -160,8 +161,10 @@ ClusterOutcome cluster_sequences(const Sequences& sequences, const ClusterSettin
     Results checks = check_typology(sequences, *measure.distances, typology, options, settings, sampling_weights,
                                     typology_seconds, context);
     const Phase phase = executor.phase("summarise clusters");
-    Results results = executor.is_coordinator() ? report_typology(sequences, typology) : Results{};
+    Results results =
+        executor.is_coordinator() ? report_typology(sequences, typology, context.run.min_cell) : Results{};
     results.methods = {measure.sentence, method_sentence(sequences, options)};
+    share_methods(results);
     results.append(std::move(representatives));
     results.append(std::move(checks));
     SavedModel model = typology_model(sequences, measure, weights, typology, executor);
@@ -174,7 +177,7 @@ Results run_cluster(const ClusterCommandSettings& settings, Context& context) {
     ClusterOutcome outcome = cluster_sequences(sequences, settings.cluster, sampling, context);
     if (context.run.dry_run || !context.executor.is_coordinator()) return std::move(outcome.results);
     save_model(outcome.model, context);
-    Results results = describe_sequences(sequences, context.executor);
+    Results results = describe_sequences(sequences, context);
     results.title = outcome.results.title;
     results.append(std::move(outcome.results));
     return results;

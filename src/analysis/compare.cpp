@@ -8,6 +8,7 @@
 #include "analysis/compare_report.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -83,6 +84,7 @@ Results compare_sequences(const Sequences& sequences, const Table& patients, con
 
     Results results{.title = "Comparison of state sequences", .methods = {measure.sentence}};
     add_methods(settings, sequences, sampling_weights, covariates.size() > 1, results);
+    share_methods(results);
     {
         Tiles tiles(*measure.distances, executor);
         check_terms(cases, covariates);

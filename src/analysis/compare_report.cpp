@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/sequence_charts.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -21,8 +22,8 @@ Table test_table(std::string name, std::initializer_list<const char*> more) {
     return table;
 }
 
-void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& found, Results& results,
-               Section& section) {
+void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& found, std::size_t patients,
+               Results& results, Section& section) {
     Table alone = test_table("discrepancy", {"pseudo_fbf", "fbf_p", "bartlett", "bartlett_p", "levene", "levene_p"});
     for (const TermTest& test : found.alone) {
         const Covariate& covariate = covariates[alone.rows()];
@@ -33,6 +34,7 @@ void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& f
                         covariate.is_quantity() ? "a quantity" : fmt::format("{} levels", covariate.levels.size()),
                         100 * test.r2, test.f.value, test.f.p));
     }
+    share_cohort_figures(alone, patients);
     results.tables.push_back(std::move(alone));
     section.items.emplace_back(
         TableView{"discrepancy",
@@ -40,7 +42,8 @@ void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& f
                   "pseudo_r2: the share of the discrepancy explained. A small p can also come from groups that differ "
                   "only in how varied their pathways are, which levene_p tests.",
                   {"term", "df", "pseudo_f", "pseudo_r2", "p", "levene", "levene_p"},
-                  covariates.size()});
+                  covariates.size(),
+                  Audience::both});
     if (found.adjusted.empty()) return;
     Table adjusted = test_table("discrepancy_adjusted", {});
     for (const TermTest& test : found.adjusted) {
@@ -48,13 +51,15 @@ void add_tests(std::span<const Covariate> covariates, const DiscrepancyResult& f
         add_row(adjusted, t < covariates.size() ? covariates[t].name : "whole model", test.f.value, test.r2, test.f.p,
                 test.df);
     }
+    share_cohort_figures(adjusted, patients);
     results.tables.push_back(std::move(adjusted));
     section.items.emplace_back(TableView{"discrepancy_adjusted",
                                          "Each covariate given the others",
                                          "What the model loses without the term. A term with df 0 is determined by "
                                          "the others.",
                                          {"term", "df", "pseudo_f", "pseudo_r2", "p"},
-                                         covariates.size() + 1});
+                                         covariates.size() + 1,
+                                         Audience::both});
 }
 
 /// A quantity is plotted by its quarters.
@@ -102,6 +107,16 @@ std::string condition(const Split& split, bool left, const Covariate& covariate,
     return fmt::format("{} {} {}{}", covariate.name, left ? "<=" : ">", split.threshold, gaps ? " or missing" : "");
 }
 
+/// The fewest patients of a node in anything that its condition names: a level, or a missing value.
+std::int64_t fewest_named(const Covariate& covariate, std::span<const std::uint32_t> rows) {
+    Integers counts(covariate.is_quantity() ? 2 : covariate.levels.size());
+    for (const std::uint32_t row : rows) {
+        const double value = covariate.values[row];
+        ++counts[covariate.is_quantity() ? std::size_t{std::isnan(value)} : static_cast<std::size_t>(value)];
+    }
+    return least_present(counts);
+}
+
 /// Splits are drawn in even steps, which leaves room for their conditions.
 void add_picture(std::span<const TreeNode> nodes, const Texts& conditions, Results& results, Section& section) {
     Table table{"tree_picture",
@@ -146,7 +161,7 @@ void add_picture(std::span<const TreeNode> nodes, const Texts& conditions, Resul
 void report_discrepancy(const Sequences& sequences, std::span<const Covariate> covariates,
                         const DiscrepancyResult& found, Results& results) {
     Section section{"Differences between groups"};
-    add_tests(covariates, found, results, section);
+    add_tests(covariates, found, sequences.patients(), results, section);
     Table levels{"levels",
                  {{"term", Role::other, Texts{}},
                   {"level", Role::label, Texts{}},
@@ -162,9 +177,19 @@ void report_discrepancy(const Sequences& sequences, std::span<const Covariate> c
                                                   "State distribution by " + covariates[t].name, results));
     }
     if (levels.rows() > 0) {
-        section.items.emplace_back(TableView{"levels", "How varied each group is",
-                                             "The discrepancy is half the mean distance between two of its patients."});
+        section.items.emplace_back(TableView{"levels",
+                                             "How varied each group is",
+                                             "The discrepancy is half the mean distance between two of its patients.",
+                                             {},
+                                             25,
+                                             Audience::both});
     }
+    share(levels, {.patients = "patients",
+                   .plain = {"term"},
+                   .labels = {"level"},
+                   .counts = {{"patients"}},
+                   .statistics = {{{"discrepancy"}}},
+                   .parts = {{"patients", {"term"}}}});
     results.tables.push_back(std::move(levels));
     results.sections.push_back(std::move(section));
     if (!plots.items.empty()) results.sections.push_back(std::move(plots));
@@ -185,6 +210,8 @@ void report_regression_tree(const Sequences& sequences, std::span<const Covariat
     Texts conditions(nodes.size());
     Texts rules(nodes.size());
     std::vector<PatientGroup> leaves;
+    std::vector<PatientGroup> numbered_leaves;  // A rule can name a rare level.
+    Integers named(nodes.size(), std::ssize(sequences.leaf));
     Integers leaf_of(sequences.patients());
     for (std::size_t n = 0; n < nodes.size(); ++n) {
         const TreeNode& node = nodes[n];
@@ -195,14 +222,27 @@ void report_regression_tree(const Sequences& sequences, std::span<const Covariat
         for (const std::uint32_t row : node.rows) leaf_of[row] = static_cast<std::int64_t>(n + 1);
         if (!split) {
             leaves.push_back({fmt::format("{}: {}", n + 1, rules[n]), node.rows});
+            numbered_leaves.push_back({fmt::format("Node {}", n + 1), node.rows});
             continue;
         }
         for (const std::size_t child : {split->left, split->right}) {
             conditions[child] =
                 condition(*split, child == split->left, covariates[split->covariate], nodes[child].rows);
             rules[child] = rules[n] + (n == 0 ? "" : "; ") + conditions[child];
+            // A threshold is some patient's value, so it needs enough patients on both sides.
+            named[child] = std::min({named[n], fewest_named(covariates[split->covariate], nodes[child].rows),
+                                     std::ssize(node.rows) - std::ssize(nodes[child].rows)});
         }
     }
+    share(table, {.patients = "patients",
+                  .plain = {"node", "parent", "split"},
+                  .labels = {"rule"},
+                  .named_by = "named",
+                  .keep_unnamed = true,
+                  .counts = {{"patients"}},
+                  .statistics = {{{"discrepancy", "pseudo_r2", "p"}}},
+                  .parts = {{"patients", {"parent"}}},
+                  .extra = {patient_column("named", named)}});
     results.tables.push_back(std::move(table));
     results.tables.push_back({"leaves", {{"id", Role::patient, sequences.ids}, {"node", Role::patient, leaf_of}}});
 
@@ -216,11 +256,14 @@ void report_regression_tree(const Sequences& sequences, std::span<const Covariat
                                              "Nodes",
                                              "pseudo_r2 and p are of the node's own split; p allows for the search.",
                                              {"node", "rule", "patients", "discrepancy", "split", "pseudo_r2", "p"},
-                                             nodes.size()});
+                                             nodes.size(),
+                                             Audience::both});
     }
     if (nodes.size() > 1 && leaves.size() <= most_panels) {
-        section.items.emplace_back(
-            add_distribution(sequences, leaves, "distribution_by_leaf", "State distribution in each leaf", results));
+        section.items.emplace_back(add_distribution(sequences, leaves, "distribution_by_leaf",
+                                                    "State distribution in each leaf", results, Audience::full));
+        section.items.emplace_back(add_distribution(sequences, numbered_leaves, "distribution_by_node",
+                                                    "State distribution in each leaf", results, Audience::shared));
     }
     results.sections.push_back(std::move(section));
 }

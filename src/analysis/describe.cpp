@@ -9,6 +9,7 @@
 #include "analysis/stripes.hpp"
 #include "pathmine/cluster/dissimilarity.hpp"
 #include "pathmine/sequences/indicators.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -55,6 +56,7 @@ Table indicator_means(const Sequences& sequences, const std::vector<Indicators>&
                  {"patients", Role::count, Reals{}}}};
     const std::vector<double>& weights = sequences.distinct_weights;
     const double total = group_weight(sequences, item_range(0, weights.size()));
+    Integers behind;
     const auto add = [&](const char* name, auto Indicators::*member) {
         double sum = 0;
         for (std::size_t i = 0; i < weights.size(); ++i) sum += weights[i] * (indicators[i].*member);
@@ -62,21 +64,31 @@ Table indicator_means(const Sequences& sequences, const std::vector<Indicators>&
         for (std::size_t i = 0; i < weights.size(); ++i)
             squares += weights[i] * std::pow(indicators[i].*member - sum / total, 2);
         add_row(table, std::string(name), sum / total, std::sqrt(squares / total), total);
+        Reals values;
+        for (const std::uint32_t leaf : sequences.leaf) values.push_back(indicators[leaf].*member);
+        behind.push_back(patients_behind_mean(values));
     };
     add("entropy", &Indicators::entropy);
     add("turbulence", &Indicators::turbulence);
     add("complexity", &Indicators::complexity);
     add("transitions", &Indicators::transitions);
     add("visited", &Indicators::visited);
+    share(table, {.patients = "cohort",
+                  .plain = {"indicator"},
+                  .counts = {{"patients", "cohort"}},
+                  .statistics = {{{"mean", "sd"}, "behind"}},
+                  .extra = {patient_column("cohort", sequences.patients()), patient_column("behind", behind)}});
     return table;
 }
 
 }  // namespace
 
-Results describe_sequences(const Sequences& sequences, Executor& executor) {
+Results describe_sequences(const Sequences& sequences, Context& context) {
+    Executor& executor = context.executor;
     const Phase phase = executor.phase("describe");
     Results results = introduce(sequences, "State sequences");
-    results.methods.push_back(
+    add_shared_method(
+        results,
         fmt::format("Each patient's pathway was a sequence of {} periods over {} states, summarised by its normalised "
                     "entropy, turbulence, complexity index and number of transitions{}.",
                     sequences.periods.size(), sequences.states.size(),
@@ -85,7 +97,7 @@ Results describe_sequences(const Sequences& sequences, Executor& executor) {
     results.tables.push_back(indicator_table(sequences, indicators));
     results.tables.push_back(indicator_means(sequences, indicators));
     const SequenceGroup all{"All", by_mean_state(sequences)};
-    add_sequence_charts(sequences, {&all, 1}, "All patients", "", results);
+    add_sequence_charts(sequences, {&all, 1}, "All patients", "", context.run.min_cell, results);
     add_transitions(sequences, results);
     results.sections.push_back(
         {"Indicators",
@@ -93,7 +105,8 @@ Results describe_sequences(const Sequences& sequences, Executor& executor) {
              .table = "indicator_means",
              .title = "Indicators of the sequences",
              .caption = "Entropy and complexity run from 0, for one state throughout, to 1. Turbulence starts at 1.",
-             .columns = {"indicator", "mean", "sd"}}}});
+             .columns = {"indicator", "mean", "sd"},
+             .audience = Audience::both}}});
     return results;
 }
 
@@ -103,7 +116,7 @@ Results run_describe(const SequenceInput& input, Context& context) {
     context.executor.require_memory(bytes);
     if (context.run.dry_run)
         return dry_run_results({0.05 + 3e-6 * static_cast<double>(sequences.patients()), bytes}, context);
-    return context.executor.is_coordinator() ? describe_sequences(sequences, context.executor) : Results{};
+    return context.executor.is_coordinator() ? describe_sequences(sequences, context) : Results{};
 }
 
 }  // namespace pathmine

@@ -8,6 +8,7 @@
 #include "pathmine/core/hash.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/output/run_folder.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -100,11 +101,11 @@ Results run_distances(const DistancesSettings& settings, Context& context) {
     }
     Results results = introduce(sequences, "Distances between sequences");
     results.summary.push_back(size);
-    results.methods.push_back(measure.sentence);
-    results.sections.push_back({"Reading the distances",
-                                {Paragraph{.text = "In results.h5, /distances holds each pair of input rows once, in "
-                                                   "the order of R's dist and SciPy's pdist, and /ids names the rows.",
-                                           .shareable = true}}});
+    add_shared_method(results, measure.sentence);
+    results.sections.push_back(
+        {"Reading the distances",
+         {Paragraph{.text = "In results.h5, /distances holds each pair of input rows once, in "
+                            "the order of R's dist and SciPy's pdist, and /ids names the rows."}}});
     return results;
 }
 

@@ -82,8 +82,9 @@ std::string describe_costs(const MeasureOptions& options) {
 
 std::string describe_indels(const FittedMeasure& fitted) {
     const auto [least, most] = std::ranges::minmax(fitted.values("indels", fitted.states.size()));
+    // The greatest of several could tell how rare the rarest state is, and the sentence is shared.
     return least == most ? fmt::format(" and an insertion or deletion cost of {:.4g}", most)
-                         : fmt::format(" and insertion or deletion costs from {:.4g} to {:.4g} by state", least, most);
+                         : " and insertion or deletion costs that vary by state";
 }
 
 std::string describe_parameters(const FittedMeasure& fitted) {

@@ -10,6 +10,7 @@
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/stats/logistic.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -41,12 +42,22 @@ Fit fit_membership(const Membership& model) {
     return fit_logistic({{x.begin(), x.end()}, {y.begin(), y.end()}});
 }
 
-/// How many of a group have a level, or all of them for a number.
-std::int64_t count_members(const Membership& model, std::size_t group, const Term& term, std::size_t column) {
-    return std::ranges::count_if(model.rows, [&](std::uint32_t row) {
-        return model.groups.variable->values[row] == static_cast<double>(model.groups.levels[group]) &&
-               (term.levels.empty() || term.variable->values[row] == static_cast<double>(term.levels[column]));
-    });
+/// A term's patients by group, and then by level. A number has them all, and then those behind its mean.
+std::vector<Integers> count_members(const Membership& model, const Term& term) {
+    const Variable& groups = *model.groups.variable;
+    std::vector<Integers> counts(groups.levels.size(), Integers(term.variable->levels.size()));
+    std::vector<Reals> numbers(groups.levels.size());
+    for (const std::uint32_t row : model.rows) {
+        const auto group = static_cast<std::size_t>(groups.values[row]);
+        if (term.levels.empty()) {
+            numbers[group].push_back(term.variable->values[row]);
+        } else {
+            ++counts[group][static_cast<std::size_t>(term.variable->values[row])];
+        }
+    }
+    for (std::size_t g = 0; g < counts.size() && term.levels.empty(); ++g)
+        counts[g] = {std::ssize(numbers[g]), patients_behind_mean(numbers[g])};
+    return counts;
 }
 
 Table membership_table(const Membership& model, const Fit& fit) {
@@ -56,18 +67,33 @@ Table membership_table(const Membership& model, const Fit& fit) {
     table.columns.insert(
         table.columns.end(),
         {{"patients", Role::count, Integers{}}, {"reference", Role::label, Texts{}}, {"note", Role::other, Texts{}}});
+    std::vector<std::vector<Integers>> members;
+    for (const Term& term : model.terms) members.push_back(count_members(model, term));
+    Integers least_cells;
     std::size_t index = 0;
     for (std::size_t g = 0; g < model.groups.levels.size(); ++g) {
         ++index;  // The intercept.
-        for (const Term& term : model.terms) {
+        for (std::size_t t = 0; t < model.terms.size(); ++t) {
+            const Term& term = model.terms[t];
+            const Integers& own = members[t][model.groups.levels[g]];
+            const Integers& base = members[t][model.groups.reference];
             for (std::size_t c = 0; c < term.width(); ++c, ++index) {
+                const std::size_t level = term.levels.empty() ? 0 : term.levels[c];
+                const std::size_t other = term.levels.empty() ? 1 : term.reference;
+                least_cells.push_back(std::min({own[level], own[other], base[level], base[other]}));
                 const Effect effect = fit.effect(index);
                 add_row(table, model.groups.name(g), term.name(c), effect.coefficient, effect.se, effect.ratio,
-                        effect.lower, effect.upper, effect.p, count_members(model, g, term, c), term.reference_level(),
+                        effect.lower, effect.upper, effect.p, own[level], term.reference_level(),
                         status_note(fit.status[index]));
             }
         }
     }
+    // An odds ratio rests on four cells. With enough in each, its groups and levels can be named too.
+    share(table, {.patients = "least_cell",
+                  .labels = {"group", "term", "reference"},
+                  .counts = {{"patients"}},
+                  .statistics = {{{"coef", "se", "odds_ratio", "lower", "upper", "p", "note"}}},
+                  .extra = {patient_column("least_cell", least_cells)}});
     return table;
 }
 
@@ -83,7 +109,8 @@ Results report_membership(const Membership& model, std::size_t patients) {
     }
     const std::string reference = model.groups.level_name(model.groups.reference);
     results.tables.push_back(membership_table(model, fit_membership(model)));
-    results.methods.emplace_back(
+    add_shared_method(
+        results,
         "Membership was related to all characteristics together by multinomial logistic regression, among patients "
         "with none missing, with Wald's 95% limits.");
     if (model.rows.size() < patients) {
@@ -107,12 +134,14 @@ Results report_membership(const Membership& model, std::size_t patients) {
                                      .upper = "upper",
                                      .x_title = "Odds ratio with 95% limits",
                                      .log_x = true,
-                                     .rule_x = 1});
+                                     .rule_x = 1,
+                                     .audience = Audience::both});
     section.items.emplace_back(TableView{"membership",
                                          "Multinomial logistic regression",
                                          "",
                                          {"group", "term", "reference", "odds_ratio", "lower", "upper", "p", "note"},
-                                         100});
+                                         100,
+                                         Audience::both});
     results.sections.push_back(std::move(section));
     return results;
 }

@@ -30,17 +30,21 @@ inline constexpr std::size_t most_panels = 24;
 
 /// Adds the table `name` with each group's state distribution, and returns its chart.
 [[nodiscard]] Chart add_distribution(const Sequences& sequences, std::span<const PatientGroup> groups,
-                                     const std::string& name, const std::string& title, Results& results);
+                                     const std::string& name, const std::string& title, Results& results,
+                                     Audience audience = Audience::both);
+
+/// Of one period's states, as a share of the most that the alphabet allows.
+[[nodiscard]] double period_entropy(std::span<const double> weights, double total);
 
 /// Where a sequence lies in the alphabet on average. For levels of treatment, that is its intensity.
 [[nodiscard]] double mean_state(Sequence sequence);
-/// The distinct sequences in that order.
+/// The distinct sequences in that order; with many states, by their commonest state first.
 [[nodiscard]] std::vector<std::uint32_t> by_mean_state(const Sequences& sequences);
 
 /// Adds a section with the index, distribution, frequency, modal, entropy and mean-time plots, and their tables, whose
-/// names end in `suffix`.
+/// names end in `suffix`. `min_cell` sets the bands of the shared index plot.
 void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGroup> groups, const std::string& title,
-                         const std::string& suffix, Results& results);
+                         const std::string& suffix, std::uint64_t min_cell, Results& results);
 
 /// Adds a section with the transition rates.
 void add_transitions(const Sequences& sequences, Results& results);

@@ -143,6 +143,10 @@ Results introduce(const Sequences& sequences, std::string title) {
                                           format_count(sequences.patients()), format_count(sequences.distinct.size()),
                                           sequences.distinct.equal_lengths() ? "" : "up to ", sequences.periods.size(),
                                           sequences.states.size()));
+    results.shared_summary.push_back(
+        {fmt::format("{{}} patients, {}{} periods.", sequences.distinct.equal_lengths() ? "" : "up to ",
+                     sequences.periods.size()),
+         {sequences.patients()}});
     if (!sequences.weights.empty()) {
         const double total = std::accumulate(sequences.distinct_weights.begin(), sequences.distinct_weights.end(), 0.0);
         results.summary.push_back(fmt::format("Their weights total {:.10g}.", total));

@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
+#include "analysis/sequence_sharing.hpp"
 #include "pathmine/sequences/summaries.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -17,6 +21,21 @@ std::vector<State> modal_sequence(const Sequences& sequences, std::span<const st
         states.push_back(distribution.mode(t).value_or(0));
     }
     return states;
+}
+
+/// Labels protected stripes with their sequences' protected shares.
+void label_by_shares(Table& stripes, const Table& frequent) {
+    const auto key = [](const Table& table, std::size_t row) {
+        return std::pair(table.column("group").text(row), table.column("rank").number(row));
+    };
+    std::map<std::pair<std::string, double>, std::string> texts;
+    for (std::size_t row = 0; row < frequent.rows(); ++row) {
+        const double part = frequent.column("share").number(row);
+        if (!std::isnan(part)) texts[key(frequent, row)] = fmt::format("{:.1f}%", 100 * part);
+    }
+    Texts labels;
+    for (std::size_t row = 0; row < stripes.rows(); ++row) labels.push_back(texts[key(stripes, row)]);
+    stripes.columns.push_back({"label", Role::derived, std::move(labels)});
 }
 
 }  // namespace
@@ -33,12 +52,12 @@ void Stripes::add(const std::string& group, Sequence sequence, double size, cons
     ++count_;
 }
 
-Table Stripes::table(std::string name) && {
+Table Stripes::table(std::string name, Role states) && {
     Table result{.name = std::move(name), .saved = false};
     result.columns.push_back({"group", Role::other, std::move(groups_)});
     result.columns.push_back({"stripe", Role::other, std::move(stripes_)});
     result.columns.push_back({"period", Role::other, std::move(periods_)});
-    result.columns.push_back({"state", Role::patient, std::move(states_)});
+    result.columns.push_back({"state", states, std::move(states_)});
     result.columns.push_back({"size", Role::count, std::move(sizes_)});
     result.columns.push_back({"label", Role::patient, std::move(labels_)});
     return result;
@@ -92,16 +111,31 @@ Table patient_stripes(const Sequences& sequences, std::span<const SequenceGroup>
     return std::move(stripes).table(std::move(name));
 }
 
-Table frequent_stripes(const Sequences& sequences, std::span<const SequenceGroup> groups, std::string name) {
+Table frequent_stripes(const Sequences& sequences, std::span<const SequenceGroup> groups, std::string name,
+                       const std::string& frequent) {
+    const SequencePatients patients(sequences);
     Stripes stripes(sequences);
+    Integers ranks;
+    Integers alike;
     for (const SequenceGroup& group : groups) {
+        std::int64_t rank = 0;
         const double total = group_weight(sequences, group.members);
         for (const std::uint32_t member : most_frequent(sequences, group.members, frequent_count)) {
             stripes.add(group.name, sequences.distinct[member], 1,
                         fmt::format("{:.2f}%", 100 * sequences.distinct_weights[member] / total));
+            ranks.insert(ranks.end(), sequences.distinct[member].size(), ++rank);
+            alike.resize(ranks.size(), patients.with(member));
         }
     }
-    return std::move(stripes).table(std::move(name));
+    Table table = std::move(stripes).table(std::move(name), Role::label);
+    share(table, {.patients = "alike",
+                  .plain = {"group", "stripe", "period", "rank"},
+                  .labels = {"state"},
+                  .extra = {patient_column("alike", std::move(alike)), {"rank", Role::other, std::move(ranks)}},
+                  .derive = [frequent](Table& shown, const Results& earlier) {
+                      label_by_shares(shown, earlier.table(frequent));
+                  }});
+    return table;
 }
 
 }  // namespace pathmine

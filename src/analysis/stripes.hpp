@@ -14,7 +14,7 @@ public:
     explicit Stripes(const Sequences& sequences) : sequences_(sequences) {}
 
     void add(const std::string& group, Sequence sequence, double size, const std::string& label = {});
-    [[nodiscard]] Table table(std::string name) &&;
+    [[nodiscard]] Table table(std::string name, Role states = Role::patient) &&;
 
 private:
     const Sequences& sequences_;
@@ -31,9 +31,9 @@ private:
 [[nodiscard]] Table patient_stripes(const Sequences& sequences, std::span<const SequenceGroup> groups,
                                     std::string name);
 
-/// Each group's most frequent sequences, labelled by their share.
+/// Each group's most frequent sequences, labelled by their share. The table `frequent` lists the same ones.
 [[nodiscard]] Table frequent_stripes(const Sequences& sequences, std::span<const SequenceGroup> groups,
-                                     std::string name);
+                                     std::string name, const std::string& frequent);
 
 inline constexpr std::size_t frequent_count = 10;
 

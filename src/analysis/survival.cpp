@@ -135,6 +135,9 @@ Results analyse(Variables variables, const FollowUpColumns& columns, const Survi
     Results results{"Survival"};
     executor.on_coordinator([&] {
         results.summary = plan->summary(!columns.weight.column.empty());
+        results.shared_summary = {
+            {columns.weight.column.empty() ? "{} patients were followed." : "{} weighted rows were followed.",
+             {plan->patients.size()}}};
         if (plan->cox) {
             const Phase phase = executor.phase("fit Cox models");
             results.append(report_cox(*plan->cox, settings, executor));

@@ -3,8 +3,10 @@
 #include <numeric>
 
 #include "analysis/survival_parts.hpp"
+#include "analysis/survival_sharing.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/stats/curves.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -121,15 +123,33 @@ public:
         const std::string suffix = groupings_++ == 0 ? "" : fmt::format("_{}", groupings_);
         Table km_plot = curve_table("km_plot" + suffix, survival_kind, false);
         Table incidence_plot = curve_table("incidence_plot" + suffix, incidence_kind, false);
+        LifeTable km_steps("km_steps" + suffix, EventKind::outcome);
+        LifeTable competing_steps("competing_steps" + suffix, EventKind::competing);
+        Integers events;
         for (std::size_t level = 0; level < members.size(); ++level) {
             if (members[level].empty()) continue;
             const std::string name = (factor.name.empty() ? "" : factor.name + "=") + factor.levels[level];
-            add_group(name, patients_.subset(members[level]), km_plot, incidence_plot);
+            const FollowUp some = patients_.subset(members[level]);
+            add_group(name, some, km_plot, incidence_plot);
+            const double interval = round_interval(patients_.time.back()) / 10;
+            km_steps.add_group(name, some, interval);
+            if (competing_) competing_steps.add_group(name, some, interval);
+            events.push_back(std::ranges::count(some.event, EventKind::outcome));
+            add_row(behind_groups_, factor.name, some.size(), events.back(), std::ssize(some.event) - events.back(),
+                    std::ranges::count(some.event, EventKind::competing));
         }
+        const std::string& km = shared_curves_.emplace_back(survival_kind.table + suffix);
+ add_shared_chart(std::move(km_steps).table(km), survival_kind, factor.name, suffix);
+ section_.items.emplace_back(shared_only(TableView{.table = "km_steps" + suffix, .title = "The numbers behind these curves", .max_rows = 12}));
+ if (competing_) {
+ results_.tables.push_back(std::move(competing_steps).table("competing" + suffix));
+ add_shared_chart(shared_incidence("incidence_steps" + suffix, incidence_kind.table + suffix, km, "competing" + suffix), incidence_kind, factor.name, suffix);
+ }
         std::string caption = "Bands are 95% limits.";
         if (members.size() > 1) {
             const ChiSquaredTest test = log_rank(patients_.subset(known), group, members.size());
             add_row(log_rank_, factor.name, test.statistic, test.df, test.p());
+            behind_tests_.push_back(least_present(events));
             results_.summary.push_back(fmt::format("Log-rank test by {}: {}.", factor.name, p_text(test.p())));
             caption += " " + results_.summary.back();
         }
@@ -139,6 +159,7 @@ public:
     }
 
     Results finish() {
+        declare_sharing();
         section_.items.emplace_back(TableView{"groups",
                                               "Follow-up by group",
                                               "The median is the time at which the Kaplan-Meier curve reaches a half, "
@@ -161,6 +182,7 @@ public:
         } else {
             at_risk_.columns.pop_back();
         }
+        share_methods(results_);
         for (Table* table : {&km_, &groups_, &at_risk_, &log_rank_}) results_.tables.push_back(std::move(*table));
         results_.sections.push_back(std::move(section_));
         return std::move(results_);
@@ -193,22 +215,66 @@ private:
         }
     }
 
+    [[nodiscard]] Chart curve_chart(const Table& plot, const CurveKind& kind, const std::string& by,
+                                    const std::string& suffix) const {
+        return {.name = kind.table + suffix,
+                .title = kind.title + (by.empty() ? "" : " by " + by),
+                .mark = Mark::step,
+                .table = plot.name,
+                .x = "time",
+                .y = kind.estimate,
+                .colour = by.empty() ? "" : "group",
+                .lower = "lower",
+                .upper = "upper",
+                .x_title = time_title_,
+                .y_title = kind.y_title,
+                .percent_y = true};
+    }
+
     void add_chart(Table plot, const CurveKind& kind, const std::string& by, const std::string& suffix,
                    const std::string& caption) {
-        section_.items.emplace_back(Chart{.name = kind.table + suffix,
-                                          .title = kind.title + (by.empty() ? "" : " by " + by),
-                                          .caption = caption,
-                                          .mark = Mark::step,
-                                          .table = plot.name,
-                                          .x = "time",
-                                          .y = kind.estimate,
-                                          .colour = by.empty() ? "" : "group",
-                                          .lower = "lower",
-                                          .upper = "upper",
-                                          .x_title = time_title_,
-                                          .y_title = kind.y_title,
-                                          .percent_y = true});
+        Chart chart = curve_chart(plot, kind, by, suffix);
+        chart.caption = caption;
+        section_.items.emplace_back(std::move(chart));
         results_.tables.push_back(std::move(plot));
+    }
+
+    void add_shared_chart(Table steps, const CurveKind& kind, const std::string& by, const std::string& suffix) {
+        const bool survival = &kind == &survival_kind;
+        const bool banded = survival && !patients_.sampling;
+        Chart chart = curve_chart(steps, kind, by, suffix);
+        chart.title = (survival ? "Survival curves" : kind.title) + (by.empty() ? "" : " by " + by);
+        chart.caption = fmt::format(
+            "Life-table estimates from rounded counts, at round times with enough events between them.{}{}",
+            banded ? " Bands are 95% limits." : "", survival && competing_ ? " Competing events are censored." : "");
+        chart.mark = Mark::line;
+        if (!banded) chart.lower = chart.upper = "";
+        section_.items.emplace_back(shared_only(chart));
+        results_.tables.push_back(std::move(steps));
+    }
+
+    void declare_sharing() {
+        share(groups_, {.patients = "followed",
+                        .labels = {"group"},
+                        .counts = {{"patients", "followed"},
+                                   {"events", "with_event", "followed"},
+                                   {"competing", "competed", "without_event"}},
+                        .parts = {{"patients", {"by"}}, {"events", {"by"}}, {"competing", {"by"}}},
+                        .extra = behind_groups_.columns,
+                        .derive = [curves = shared_curves_](Table& groups, const Results& earlier) {
+                            add_shared_medians(groups, curves, earlier);
+                        }});
+        share(log_rank_, {.patients = "events",
+                          .plain = {"by", "df"},
+                          .statistics = {{{"chi_squared", "p"}}},
+                          .extra = {patient_column("events", behind_tests_)}});
+        section_.items.emplace_back(
+            shared_only(TableView{"groups",
+                                  "Follow-up by group",
+                                  "The median is the time at which the survival curve reaches a half.",
+                                  {},
+                                  max_groups}));
+        section_.items.emplace_back(shared_only(TableView{"log_rank", "Log-rank tests"}));
     }
 
     const FollowUp& patients_;
@@ -217,6 +283,14 @@ private:
     std::size_t groupings_ = 0;
     Results results_;
     Section section_{"Time to the outcome"};
+    ColumnNames shared_curves_;
+    Integers behind_tests_;
+    Table behind_groups_{"",
+                         {{"by", Role::other, Texts{}},
+                          {"followed", Role::count, Integers{}},
+                          {"with_event", Role::count, Integers{}},
+                          {"without_event", Role::count, Integers{}},
+                          {"competed", Role::count, Integers{}}}};
     Table km_ = curve_table("km", survival_kind, true);
     Table incidence_ = curve_table("incidence", incidence_kind, true);
     Table groups_{"groups",

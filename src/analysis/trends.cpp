@@ -96,6 +96,7 @@ Results run_trends(const TrendsCommandSettings& settings, Context& context) {
     if (!settings.input.population.empty() && !context.run.dry_run) {
         results.methods.insert(results.methods.begin(),
                                fmt::format("Counts were turned into rates per {} people.", settings.input.per));
+        results.shareable_methods.push_back(results.methods.front());
     }
     return results;
 }

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -108,8 +110,15 @@ void add_histogram(const TrendFindings& findings, double AreaTest::*value, doubl
         const double lower = least + static_cast<double>(bin) / 20;
         add_row(table, lower + 0.025, lower, lower + 0.05, counts[bin]);
     }
+    share(table, {.patients = "tested",
+                  .plain = {"middle", "lower", "upper"},
+                  .counts = {{"areas"}},
+                  .parts = {{"areas"}},
+                  .extra = {patient_column("tested", std::accumulate(counts.begin(), counts.end(), std::size_t{0}))},
+                  .file = chart.name});
     results.tables.push_back(std::move(table));
     chart.mark = Mark::bar;
+    chart.audience = Audience::both;
     chart.table = chart.name;
     chart.x = "middle";
     chart.y = "areas";
@@ -150,7 +159,7 @@ void add_change(const TrendFindings& findings, Results& results) {
     Section section{"Which areas changed"};
     for (const std::string& warning : trend_warnings(findings)) {
         results.summary.push_back(warning);
-        section.items.emplace_back(Paragraph{warning, true});
+        section.items.emplace_back(Paragraph{warning, true, true});
     }
     const bool ranked = findings.settings.top.has_value();
     SeriesChart chart(findings.series, "changed_series");
@@ -200,6 +209,11 @@ std::vector<Areas> add_cluster_tables(const TrendFindings& findings, Results& re
             add_row(centres, c + 1, series.periods[t], shapes.centres[c][t], members[c].size());
     }
     results.tables.push_back(std::move(clusters));
+    share(centres, {.patients = "areas",
+                    .plain = {"cluster", "period"},
+                    .counts = {{"areas"}},
+                    .statistics = {{{"value"}}},
+                    .parts = {{"areas", {"period"}}}});
     results.tables.push_back(std::move(centres));
     return members;
 }
@@ -229,6 +243,16 @@ void add_shapes(const TrendFindings& findings, Results& results) {
                  "Faint lines are areas, and the bold line is their centre, all as z-scores." +
                      (shown < members.size() ? fmt::format(" Only the {} largest clusters are shown.", shown) : ""),
                  results, shapes);
+    shapes.items.emplace_back(shared_only(Chart{.name = "centres",
+                                                .title = "Centre of each cluster",
+                                                .caption = "centres.csv has the number of areas in each.",
+                                                .table = "centres",
+                                                .x = "period",
+                                                .y = "value",
+                                                .colour = "cluster",
+                                                .x_title = "Period",
+                                                .y_title = "Centre",
+                                                .colour_title = "Cluster"}));
     for (std::size_t c = 0; c < shown; ++c)
         shapes.items.emplace_back(
             Paragraph{fmt::format("Cluster {}: {}.", c + 1, name_areas(findings.series, members[c]))});
@@ -239,6 +263,14 @@ void add_shapes(const TrendFindings& findings, Results& results) {
 
 Results report_trends(const TrendFindings& findings) {
     Results results{"Trends by area", trend_summary(findings), trend_methods(findings)};
+    share_methods(results);
+    const std::size_t areas = findings.series.size();
+    const std::size_t kept = findings.selected.size();
+    results.shared_summary = {
+        {fmt::format("{{}} areas, {} periods.", findings.series.times.size()), {areas}},
+        {findings.settings.top ? "{} were kept for their large F, which is no evidence of change."
+                               : fmt::format("{{}} changed, at a false discovery rate of {}.", findings.settings.fdr),
+         {kept, kept < areas ? areas - kept : areas}}};
     add_change(findings, results);
     add_shapes(findings, results);
     return results;

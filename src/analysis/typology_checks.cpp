@@ -7,6 +7,7 @@
 
 #include "pathmine/core/random.hpp"
 #include "pathmine/sequences/summaries.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -85,7 +86,7 @@ Table null_table(const Typology& typology, const std::vector<std::vector<double>
     return table;
 }
 
-void add_null_chart(const Table& null, Results& results, Section& section) {
+void add_null_chart(const Table& null, std::size_t patients, Results& results, Section& section) {
     Table curve{"null_curve", {{"k", Role::other, Reals{}}, {"cohort", Role::other, Texts{}}}, false};
     for (const char* name : {"asw", "lower", "upper"}) curve.columns.push_back({name, Role::other, Reals{}});
     for (std::size_t row = 0; row < null.rows(); ++row) {
@@ -93,6 +94,7 @@ void add_null_chart(const Table& null, Results& results, Section& section) {
         add_row(curve, at("k"), "Observed", at("asw"), NAN, NAN);
         add_row(curve, at("k"), "With no types", at("null_median"), at("null_lower"), at("null_upper"));
     }
+    share_cohort_figures(curve, patients);
     results.tables.push_back(std::move(curve));
     section.items.emplace_back(Chart{.name = "null_silhouettes",
                                      .title = "Silhouette against cohorts with no types",
@@ -104,13 +106,15 @@ void add_null_chart(const Table& null, Results& results, Section& section) {
                                      .lower = "lower",
                                      .upper = "upper",
                                      .x_title = "Clusters",
-                                     .y_title = "Mean silhouette width"});
+                                     .y_title = "Mean silhouette width",
+                                     .audience = Audience::both});
 }
 
 }  // namespace
 
-Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, const Typology& typology,
-                           const TypologyOptions& options, Replicates replicates, Executor& executor) {
+Results check_by_bootstrap(const Sequences& sequences, const Dissimilarity& distances, const Cases& cases,
+                           const Typology& typology, const TypologyOptions& options, Replicates replicates,
+                           Executor& executor) {
     const Phase phase = executor.phase("bootstrap");
     Table table{"stability", {{"cluster", Role::other, Integers{}}}};
     for (const char* name : {"jaccard", "dissolved", "recovered"})
@@ -120,23 +124,36 @@ Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, c
         add_row(table, table.rows() + 1, found.jaccard, found.dissolved, found.recovered);
         if (!(found.jaccard >= 0.75)) weak.push_back(table.rows());
     }
+    Integers sizes(typology.k);
+    for (const std::uint32_t leaf : sequences.leaf) ++sizes[typology.cluster_of[leaf]];
+    share(table, {.patients = "size",
+                  .plain = {"cluster"},
+                  .statistics = {{{"jaccard", "dissolved", "recovered"}}},
+                  .extra = {patient_column("size", sizes)}});
     const std::string verdict =
         weak.empty() ? "Every cluster is stable under resampling, with a mean Jaccard similarity of at least 0.75."
                      : fmt::format(
                            "The structure is weak under resampling: another sample of patients may not show "
                            "cluster{} {} (mean Jaccard similarity below 0.75).",
                            weak.size() > 1 ? "s" : "", fmt::join(weak, ", "));
-    return {.title = {},
-            .summary = {verdict},
-            .methods = {fmt::format("Each cluster's stability was its mean Jaccard similarity to the nearest cluster "
-                                    "of {} bootstrap samples of the patients.",
-                                    replicates.count)},
-            .tables = {table},
-            .sections = {{"Stability",
-                          {Paragraph{verdict, !weak.empty(), true},
-                           TableView{"stability", "Each cluster under resampling",
-                                     "dissolved: the share of samples with a similarity of 0.5 or less; recovered: "
-                                     "the share above 0.75."}}}}};
+    Results results{
+        .title = {},
+        .summary = {verdict},
+        .methods = {fmt::format("Each cluster's stability was its mean Jaccard similarity to the nearest cluster "
+                                "of {} bootstrap samples of the patients.",
+                                replicates.count)},
+        .tables = {table},
+        .sections = {{"Stability",
+                      {Paragraph{verdict, !weak.empty(), true},
+                       TableView{"stability",
+                                 "Each cluster under resampling",
+                                 "dissolved: the share of samples with a similarity of 0.5 or less; recovered: "
+                                 "the share above 0.75.",
+                                 {},
+                                 25,
+                                 Audience::both}}}}};
+    share_methods(results);
+    return results;
 }
 
 Results check_against_null(const Sequences& sequences, const Cases& cases, const Typology& typology,
@@ -148,7 +165,8 @@ Results check_against_null(const Sequences& sequences, const Cases& cases, const
         return null_silhouettes(null_cohort(sequences, cases, options.seed, r), cases.sampling, options, measure,
                                 inner);
     });
-    const Table table = null_table(typology, widths);
+    Table table = null_table(typology, widths);
+    share_cohort_figures(table, sequences.patients());
     const double p = table.column("p").number(typology.k - options.least_k);
     const std::string verdict = fmt::format(
         p <= 0.05
@@ -165,9 +183,14 @@ Results check_against_null(const Sequences& sequences, const Cases& cases, const
             replicates.count)},
         .tables = {table}};
     Section section{"Against a null model", {Paragraph{verdict, p > 0.05, true}}};
-    if (table.rows() > 1) add_null_chart(table, results, section);
-    section.items.emplace_back(TableView{"null_silhouettes", "Silhouette of each number of clusters",
-                                         "p allows for the search over the numbers of clusters."});
+    share_methods(results);
+    if (table.rows() > 1) add_null_chart(table, sequences.patients(), results, section);
+    section.items.emplace_back(TableView{"null_silhouettes",
+                                         "Silhouette of each number of clusters",
+                                         "p allows for the search over the numbers of clusters.",
+                                         {},
+                                         25,
+                                         Audience::both});
     results.sections.push_back(std::move(section));
     return results;
 }

@@ -6,8 +6,9 @@
 // Whether a typology is more than a way to cut noise. Both checks are collective.
 namespace pathmine {
 
-[[nodiscard]] Results check_by_bootstrap(const Dissimilarity& distances, const Cases& cases, const Typology& typology,
-                                         const TypologyOptions& options, Replicates replicates, Executor& executor);
+[[nodiscard]] Results check_by_bootstrap(const Sequences& sequences, const Dissimilarity& distances, const Cases& cases,
+                                         const Typology& typology, const TypologyOptions& options,
+                                         Replicates replicates, Executor& executor);
 
 /// Compares the silhouettes with those of cohorts from one Markov chain, which has the data's transition rates in
 /// each period but no types of patient.

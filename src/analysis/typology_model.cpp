@@ -11,6 +11,7 @@
 #include "pathmine/cluster/medoids.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -109,6 +110,10 @@ void add_sizes(const SavedModel& model, std::span<const PatientGroup> groups, st
         add_row(sizes, c + 1, size, static_cast<double>(size) / static_cast<double>(patients), poor[c], patients,
                 shares[c]);
     }
+    share(sizes, {.patients = "patients",
+                  .plain = {"cluster"},
+                  .counts = {{"patients"}, {"poor_fits", "", "patients"}, {"total"}},
+                  .parts = {{"patients", {}, "total"}, {"poor_fits"}}});
     results.tables.push_back(std::move(sizes));
     const std::size_t all = std::accumulate(poor.begin(), poor.end(), std::size_t{0});
     const bool many = all >= 3 && 100 * all > 2 * (100 - fitting_percent) * patients;
@@ -116,12 +121,14 @@ void add_sizes(const SavedModel& model, std::span<const PatientGroup> groups, st
         fmt::format("{} patients fit poorly ({:.1f}%, against at most {}% in the original cohort).{}",
                     format_count(all), 100 * static_cast<double>(all) / static_cast<double>(patients),
                     100 - fitting_percent, many ? " The typology may not suit this cohort." : ""));
-    results.sections.push_back({"Clusters",
-                                {Paragraph{results.summary.back(), many},
-                                 TableView{"sizes",
-                                           "Size of each cluster",
-                                           "model_share: the cluster's share in the original cohort.",
-                                           {"cluster", "patients", "share", "model_share", "poor_fits"}}}});
+    results.sections.push_back(
+        {"Clusters",
+         {Paragraph{results.summary.back(), many},
+          TableView{"sizes",
+                    "Size of each cluster",
+                    "model_share: the cluster's share in the original cohort.",
+                    {"cluster", "patients", "share", "model_share", "poor_fits"}},
+          shared_only(TableView{"sizes", "Size of each cluster", "", {"cluster", "patients", "share", "poor_fits"}})}});
 }
 
 }  // namespace
@@ -197,11 +204,14 @@ Results assign_to_typology(const SavedModel& model, const AssignSettings& settin
     Results results = introduce(sequences, "Patients assigned to a saved typology");
     results.tables.push_back(std::move(clusters));
     add_sizes(model, groups, poor, sequences.patients(), results);
-    results.methods.push_back(fmt::format(
-        "Each patient was assigned to the nearest of {} medoids of an earlier typology, under its measure ({}) and "
-        "costs; this rule reproduces the clusters of {:.1f}% of the original cohort. A fit was poor beyond the {}th "
-        "percentile of the original distances to that medoid.",
-        limits.size(), fitted.metric, 100 * model.number("reproduced"), fitting_percent));
+    add_shared_method(results, fmt::format("Each patient was assigned to the nearest of {} medoids of an earlier "
+                                           "typology, under its measure ({}) and costs.",
+                                           limits.size(), fitted.metric));
+    results.methods.push_back(fmt::format("This rule reproduces the clusters of {:.1f}% of the original cohort.",
+                                          100 * model.number("reproduced")));
+    add_shared_method(results,
+                      fmt::format("A fit was poor beyond the {}th percentile of the original distances to that medoid.",
+                                  fitting_percent));
     groups.resize(std::min(groups.size(), most_panels));
     results.sections.back().items.emplace_back(
         add_distribution(sequences, groups, "distribution_by_cluster", "State distribution", results));

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "analysis/sequence_charts.hpp"
+#include "analysis/sequence_sharing.hpp"
 #include "analysis/stripes.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -98,7 +100,7 @@ void add_indices(std::span<const PairIndices> all, Table& quality) {
     quality.columns.insert(quality.columns.end(), more.columns.begin(), more.columns.end());
 }
 
-void add_quality(const Typology& typology, Results& results, Section& section) {
+void add_quality(const Typology& typology, std::size_t patients, Results& results, Section& section) {
     Table quality{"quality",
                   {{"k", Role::other, Integers{}},
                    {"asw", Role::other, Reals{}},
@@ -115,6 +117,8 @@ void add_quality(const Typology& typology, Results& results, Section& section) {
         add_row(curve, cut.k, std::string("Share of discrepancy explained (R²)"), cut.r2);
     }
     if (!typology.indices.empty()) add_indices(typology.indices, quality);
+    share_cohort_figures(quality, patients);
+    share_cohort_figures(curve, patients);
     results.tables.push_back(std::move(quality));
     results.tables.push_back(std::move(curve));
     if (typology.cuts.size() > 1) {
@@ -127,7 +131,8 @@ void add_quality(const Typology& typology, Results& results, Section& section) {
                                          .colour = "index",
                                          .x_title = "Clusters",
                                          .y_title = "Quality",
-                                         .rule_x = static_cast<double>(typology.k)});
+                                         .rule_x = static_cast<double>(typology.k),
+                                         .audience = Audience::both});
     }
     std::string caption =
         "asw: mean silhouette width; r2: share of the discrepancy explained; ch: Calinski-Harabasz pseudo-F; asww: "
@@ -137,7 +142,7 @@ void add_quality(const Typology& typology, Results& results, Section& section) {
             " pbc: point-biserial correlation; hg: Hubert's gamma; hgsd: Somers' D; hc: Hubert's C, where lower is "
             "better; chsq, r2sq: on squared distances.";
     }
-    section.items.emplace_back(TableView{"quality", "Quality of each number of clusters", caption});
+    section.items.emplace_back(shared(TableView{"quality", "Quality of each number of clusters", caption}));
 }
 
 // The bands of Kaufman and Rousseeuw, with a margin: 0.26 is no better than 0.25.
@@ -171,10 +176,17 @@ void add_patient_tables(const Sequences& sequences, const Typology& typology, Re
         add_row(tree, merge.left, merge.right, merge.height, merge.size, merge.weight);
     Table medoids{
         "medoids",
-        {{"cluster", Role::other, Integers{}}, {"id", Role::patient, Texts{}}, {"sequence", Role::patient, Texts{}}}};
+        {{"cluster", Role::other, Integers{}}, {"id", Role::patient, Texts{}}, {"sequence", Role::label, Texts{}}}};
     const std::vector<const std::string*> ids = least_ids(sequences);
-    for (const Item medoid : typology.quality.medoids)
+    const SequencePatients patients(sequences);
+    Integers alike;
+    for (const Item medoid : typology.quality.medoids) {
         add_row(medoids, medoids.rows() + 1, *ids[medoid], spell_text(sequences, medoid));
+        alike.push_back(patients.with(medoid));
+    }
+    share(
+        medoids,
+        {.patients = "alike", .plain = {"cluster"}, .labels = {"sequence"}, .extra = {patient_column("alike", alike)}});
     results.tables.push_back(std::move(clusters));
     if (typology.follows_tree) results.tables.push_back(std::move(tree));
     results.tables.push_back(std::move(medoids));
@@ -198,6 +210,11 @@ Table size_table(const Sequences& sequences, const Typology& typology, std::span
             widths += sequences.distinct_weights[member] * typology.quality.silhouettes[member];
         add_row(table, c + 1, patients[c], weight / total, widths / weight, weight, total);
     }
+    share(table, {.patients = "patients",
+                  .plain = {"cluster"},
+                  .counts = {{"patients"}, {"weight", "patients"}, {"total", "patients"}},
+                  .statistics = {{{"asw"}}},
+                  .parts = {{"patients"}, {"weight", {}, "total"}}});
     return table;
 }
 
@@ -215,7 +232,7 @@ std::vector<SequenceGroup> cluster_groups(const Sequences& sequences, const Typo
     return groups;
 }
 
-Results report_typology(const Sequences& sequences, const Typology& typology) {
+Results report_typology(const Sequences& sequences, const Typology& typology, std::uint64_t min_cell) {
     const std::vector<SequenceGroup> groups = cluster_groups(sequences, typology);
     Results results{.title = "Clusters of state sequences"};
     add_patient_tables(sequences, typology, results);
@@ -224,23 +241,30 @@ Results report_typology(const Sequences& sequences, const Typology& typology) {
     results.summary.push_back(fmt::format("{} cluster{}, with a mean silhouette width of {:.2f}. {}", typology.k,
                                           typology.k > 1 ? "s" : "", asw, verdict(asw)));
 
+    results.shared_summary.push_back({results.summary.back(), {sequences.patients()}});
+
     Section section{
         "Clusters",
         {Paragraph{fmt::format("The mean silhouette width is {:.2f}. {}", asw, verdict(asw)), asw <= 0.5, true},
          TableView{"sizes",
                    "Size of each cluster",
                    "asw: mean silhouette width of its patients.",
-                   {"cluster", "patients", "share", "asw"}},
+                   {"cluster", "patients", "share", "asw"},
+                   25,
+                   Audience::both},
          TableView{"medoids", "Most central patient of each cluster",
-                   "A sequence is given as its states, each with its number of periods."}}};
+                   "A sequence is given as its states, each with its number of periods."},
+         shared_only(TableView{
+             "medoids", "Most central sequence of each cluster",
+             "As its states, each with its number of periods; only where enough patients have that very sequence."})}};
     if (typology.follows_tree) add_dendrogram(sequences, typology, results, section);
-    add_quality(typology, results, section);
+    add_quality(typology, sequences.patients(), results, section);
     results.sections.push_back(std::move(section));
     const std::string title = groups.size() > most_panels
                                   ? fmt::format("Pathways of the {} largest clusters", most_panels)
                                   : "Pathways by cluster";
     add_sequence_charts(sequences, std::span(groups).first(std::min(groups.size(), most_panels)), title, "_by_cluster",
-                        results);
+                        min_cell, results);
     return results;
 }
 

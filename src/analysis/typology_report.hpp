@@ -11,6 +11,6 @@ namespace pathmine {
 [[nodiscard]] std::vector<SequenceGroup> cluster_groups(const Sequences& sequences, const Typology& typology);
 
 /// The tables and sections on a cohort's clusters.
-[[nodiscard]] Results report_typology(const Sequences& sequences, const Typology& typology);
+[[nodiscard]] Results report_typology(const Sequences& sequences, const Typology& typology, std::uint64_t min_cell);
 
 }  // namespace pathmine

@@ -191,6 +191,17 @@ private:
     XLabels labels_{Axis{.hidden = true}, 0};
 };
 
+Texts panel_titles(const Chart& chart, const Results& results, Texts names) {
+    if (chart.panel.empty() || chart.panel_sizes.empty()) return names;
+    const Table& sizes = results.table(chart.panel_sizes);
+    const auto& panels = std::get<Texts>(sizes.columns.at(0).values);
+    for (std::string& name : names) {
+        const auto row = static_cast<std::size_t>(std::ranges::find(panels, name) - panels.begin());
+        if (row < panels.size()) name += " (n\u00A0=\u00A0" + rounded_number(sizes.columns.at(1).number(row)) + ")";
+    }
+    return names;
+}
+
 std::string empty_chart(const Chart& chart) {
     Svg svg;
     svg.text({margin, 20}, "There is nothing to draw.", {.size = title_size, .colour = muted});
@@ -209,7 +220,8 @@ std::string render_chart(const Chart& chart, const Results& results) {
     std::vector<output::Panel> panels;
     panels.reserve(rows.size());
     for (const output::Rows& some : rows) panels.push_back(output::make_panel(plot, some));
-    return output::Layout(chart, std::move(panels), titles.names()).draw(plot.colours);
+    return output::Layout(chart, std::move(panels), output::panel_titles(chart, results, titles.names()))
+        .draw(plot.colours);
 }
 
 }  // namespace pathmine

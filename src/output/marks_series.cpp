@@ -206,7 +206,8 @@ Panel line_panel(Plot& plot, const Rows& rows) {
     Panel panel = xy_panel(plot, rows);
     Series series = split_series(plot, rows, panel.x);
     panel.x.tight = !plot.chart->diagonal;
-    if (plot.chart->mark == Mark::step) panel.y.include(0);  // A cut axis would overstate differences in survival.
+    // A cut axis would overstate differences in survival.
+    if (plot.chart->mark == Mark::step || plot.chart->percent_y) panel.y.include(0);
     if (!series.main.empty() && has_dots(*plot.chart, series.main.front()) && !panel.x.named && !panel.x.log) {
         const double pad = 0.03 * (panel.x.high - panel.x.low);
         panel.x.low -= pad;

@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "pathmine/table/sharing.hpp"
+
 namespace pathmine::output {
 namespace {
 
@@ -67,6 +69,7 @@ std::optional<Rgb> reserved_colour(const std::string& level) {
     if (level == "missing") return 0xD9D9D9;
     if (level == "unobserved") return 0x969696;
     if (level == "dead") return 0x111111;
+    if (level == withheld_label) return 0xF0F2F4;
     return std::nullopt;
 }
 

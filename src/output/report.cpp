@@ -141,7 +141,7 @@ public:
         for (const auto& [name, value] : record.settings) {
             if (value.empty() || (name == "input" && !record.inputs.empty())) continue;
             names.push_back(name);
-            values.push_back(value);
+            values.push_back(name == "threads" ? std::to_string(record.threads) : value);  // 0 means all there are.
         }
         if (names.empty()) return;
         add_heading("Settings");
@@ -167,6 +167,7 @@ private:
     }
 
     void add(const Chart& chart, const Results& part) {
+        if (chart.audience == Audience::shared) return;
         const std::string svg = render_chart(chart, part);
         if (*on_figure_) (*on_figure_)(part, chart, svg);
         open_figure("Figure", ++figures_, chart.title, chart.caption);
@@ -174,6 +175,7 @@ private:
     }
 
     void add(const TableView& view, const Results& part) {
+        if (view.audience == Audience::shared) return;
         const Table& table = part.table(view.table);
         std::vector<const Column*> columns;
         for (const std::string& name : view.columns) columns.push_back(&table.column(name));

@@ -12,6 +12,7 @@
 #include "output/staging.hpp"
 #include "pathmine/output/csv.hpp"
 #include "pathmine/output/report.hpp"
+#include "pathmine/output/share.hpp"
 
 namespace pathmine {
 namespace {
@@ -46,6 +47,26 @@ struct RunFolder::State {
             write_csv(table, csv);
             hdf5.write_table(fs::path("/") / (part.folder.empty() ? "tables" : subfolder(part)) / csv.stem(), table);
         }
+    }
+
+    void write_report(const fs::path& folder, std::span<const Results> parts, const RunRecord& record) {
+        const auto save_figure = [&](const Results& part, const Chart& chart, std::string_view svg) {
+            output::write_file(claim(folder / subfolder(part) / "figures", chart.name, ".svg"), svg);
+        };
+        output::write_file(staging.file(folder / "report.html"), render_report(parts, record, save_figure));
+    }
+
+    // Nothing but the command's name and the protected results gets here: settings can hold paths, codes and levels.
+    void write_share(std::span<const Results> shown, const std::string& command, std::uint64_t min_cell) {
+        const fs::path folder = "share";
+        for (const Results& part : shown) {
+            for (const Table& table : part.tables) {
+                check_lengths(table);
+                if (table.saved) write_csv(table, claim(folder / subfolder(part), table.name, ".csv"));
+            }
+        }
+        write_report(folder, shown, {.command = command});
+        output::write_file(staging.file(folder / "checker_note.txt"), checker_note(shown, command, min_cell));
     }
 
     output::Staging staging;
@@ -95,10 +116,8 @@ void RunFolder::finish(std::span<const Results> parts, const RunRecord& record) 
     for (const Results& part : parts) state_->write_tables(part);
     state_->hdf5.close();
 
-    const auto save_figure = [&](const Results& part, const Chart& chart, std::string_view svg) {
-        output::write_file(state_->claim(subfolder(part) / "figures", chart.name, ".svg"), svg);
-    };
-    output::write_file(file("report.html"), render_report(parts, record, save_figure));
+    state_->write_report("", parts, record);
+    state_->write_share(protect(parts, record.min_cell), record.command, record.min_cell);
 
     const std::string run = output::run_json(record, state_->staging.files(), start);
     output::write_file(file(output::run_file), run);

@@ -6,6 +6,7 @@
 #include "analysis/episodes/report.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine::episodes {
@@ -119,7 +120,7 @@ Results assign(const SavedModel& saved, const AssignSettings& settings, Context&
     results.append(
         report_readings(source, grid, screened,
                         cell_moments(grid.blocks, model.scale.cells(), memberships.labels(), memberships.k, executor)));
-    results.append(report_clusters(episodes, memberships));
+    results.append(report_clusters(episodes, memberships, count_patients(memberships, {})));
     if (model.risk) results.tables.push_back(predict(episodes, model, memberships, executor));
     if (settings.similar > 0)
         results.tables.push_back(match_episodes(episodes, grid, model, references, settings.similar, executor));
@@ -127,6 +128,7 @@ Results assign(const SavedModel& saved, const AssignSettings& settings, Context&
         fmt::format("Each episode was screened, binned and scaled as in an earlier fit, and assigned to the most "
                     "probable of that Gaussian mixture's {} clusters.",
                     memberships.k)};
+    share_methods(results);
     return results;
 }
 

@@ -22,12 +22,17 @@ namespace pathmine::episodes {
                                       std::span<const ScreeningCount> screened,
                                       std::span<const RunningMoments> by_cluster);
 
+/// The distinct patients of each cluster, and then of all. With no `patient_of`, each episode is one.
+[[nodiscard]] Integers count_patients(const Memberships& memberships, std::span<const std::uint32_t> patient_of);
+
 /// Each episode's cluster, and the clusters' sizes.
-[[nodiscard]] Results report_clusters(const Episodes& episodes, const Memberships& memberships);
+[[nodiscard]] Results report_clusters(const Episodes& episodes, const Memberships& memberships,
+                                      const Integers& patients);
 /// `by_cluster` are the grid's moments by cell and cluster.
 [[nodiscard]] Results report_profiles(const Episodes& episodes, const EpisodeScale& scale, const Mixture& mixture,
-                                      std::span<const RunningMoments> by_cluster);
-[[nodiscard]] Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeWindow& window);
+                                      std::span<const RunningMoments> by_cluster, const Integers& patients);
+[[nodiscard]] Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeWindow& window,
+                                 std::size_t patients);
 
 /// Outcome rates and the mix of categories, by cluster.
 [[nodiscard]] Results report_outcomes(const Outcomes& outcomes, const Memberships& memberships);

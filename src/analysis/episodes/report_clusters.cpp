@@ -5,6 +5,7 @@
 
 #include "analysis/episodes/report.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine::episodes {
@@ -20,6 +21,7 @@ struct Curves {
     const EpisodeScale& scale;
     const Mixture& mixture;
     std::span<const RunningMoments> by_cluster;
+    const Integers& patients;
 
     struct Point {
         double hour;
@@ -55,6 +57,17 @@ struct Curves {
     }
 };
 
+/// `patients` are those of each row's cluster.
+void share_curves(Table& table, ColumnNames statistics, Integers patients) {
+    share(table, {.patients = "in_cluster",
+                  .plain = {"cluster", "hour"},
+                  .labels = {"variable"},
+                  .named_by = "measured",
+                  .counts = {{"measured"}},
+                  .statistics = {{std::move(statistics), "measured"}},
+                  .extra = {patient_column("in_cluster", std::move(patients))}});
+}
+
 Table profiles_table(const Curves& curves) {
     Table table{"profiles",
                 {{"cluster", Role::other, Integers{}},
@@ -63,12 +76,15 @@ Table profiles_table(const Curves& curves) {
                  {"mean", Role::derived, Reals{}},
                  {"sd", Role::derived, Reals{}},
                  {"measured", Role::count, Integers{}}}};
+    Integers patients;
     for (std::size_t c = 0; c <= curves.mixture.k(); ++c) {
         curves.walk(c, curves.scale.variables(), [&](const std::string& variable, const Curves::Point& point) {
             add_row(table, c == curves.mixture.k() ? 0 : c + 1, variable, point.hour, point.mean, point.sd,
                     point.measured);
         });
+        patients.resize(table.rows(), curves.patients[c]);
     }
+    share_curves(table, {"mean", "sd"}, patients);
     return table;
 }
 
@@ -89,12 +105,18 @@ void add_curves(const Curves& curves, std::vector<std::size_t> clusters, Chart c
                  {"upper", Role::derived, Reals{}},
                  {"measured", Role::count, Integers{}}},
                 false};
+    Integers patients;
     for (const std::size_t c : clusters) {
         curves.walk(c, most_panels, [&](const std::string& variable, const Curves::Point& point) {
             add_row(table, c == k ? everybody : cluster_name(c), variable, point.hour, point.mean,
                     point.mean - point.sd, point.mean + point.sd, point.measured);
         });
+        // A small cluster's own chart goes as a whole.
+        patients.resize(table.rows(),
+                        std::min(curves.patients[c], curves.patients[clusters.size() == 2 ? clusters.back() : c]));
     }
+    share_curves(table, {"mean", "lower", "upper"}, patients);
+    chart.audience = Audience::both;
     for (std::size_t c = 0; c < k; ++c) chart.levels.push_back(cluster_name(c));
     chart.levels.emplace_back(everybody);
     chart.table = table.name;
@@ -110,7 +132,7 @@ void add_curves(const Curves& curves, std::vector<std::size_t> clusters, Chart c
     results.sections.back().items.emplace_back(std::move(chart));
 }
 
-Table held_out_table(std::string name, const HeldOutChoice& choice, const EpisodeWindow& window) {
+Table held_out_table(std::string name, const HeldOutChoice& choice, const EpisodeWindow& window, std::size_t patients) {
     Table table{std::move(name),
                 {{"k", Role::other, Integers{}},
                  {"log_likelihood", Role::other, Reals{}},
@@ -124,12 +146,27 @@ Table held_out_table(std::string name, const HeldOutChoice& choice, const Episod
                 score.prior.mean_variance, score.prior.pseudo_readings,
                 &score == &choice.scores[choice.chosen] ? 1 : 0);
     }
+    share_cohort_figures(table, patients / 5);  // The held-out fifth.
     return table;
 }
 
 }  // namespace
 
-Results report_clusters(const Episodes& episodes, const Memberships& memberships) {
+Integers count_patients(const Memberships& memberships, std::span<const std::uint32_t> patient_of) {
+    const std::vector<std::uint32_t> labels = memberships.labels();
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+    for (std::uint32_t n = 0; n < labels.size(); ++n)
+        pairs.emplace_back(patient_of.empty() ? n : patient_of[n], labels[n]);
+    std::ranges::sort(pairs);
+    Integers patients(memberships.k + 1);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        if (i == 0 || pairs[i] != pairs[i - 1]) ++patients[pairs[i].second];
+        if (i == 0 || pairs[i].first != pairs[i - 1].first) ++patients.back();
+    }
+    return patients;
+}
+
+Results report_clusters(const Episodes& episodes, const Memberships& memberships, const Integers& patients) {
     Table clusters{"clusters",
                    {{"id", Role::patient, Texts{}},
                     {"cluster", Role::patient, Integers{}},
@@ -157,15 +194,23 @@ Results report_clusters(const Episodes& episodes, const Memberships& memberships
                     .summary = {fmt::format("{} clusters, of {} episodes.", counts.size(), fmt::join(shown, "; "))}};
     if (const auto empty = std::ranges::count(counts, 0U); empty > 0)
         results.summary.push_back(fmt::format("{} clusters are the most probable for no episode.", empty));
+    results.shared_summary = {{fmt::format("{{}} episodes, in {} clusters.", counts.size()),
+                               {labels.size(), static_cast<std::uint64_t>(patients.back())}}};
+    share(sizes, {.patients = "patients",
+                  .plain = {"cluster"},
+                  .counts = {{"episodes"}, {"total"}},
+                  .parts = {{"episodes", {}, "total"}},
+                  .extra = {patient_column("patients", Integers(patients.begin(), patients.end() - 1))}});
     results.tables.push_back(std::move(clusters));
     results.tables.push_back(std::move(sizes));
-    results.sections.push_back({"Clusters", {TableView{"sizes", "Sizes", {}, {"cluster", "episodes", "share"}}}});
+    results.sections.push_back(
+        {"Clusters", {shared(TableView{"sizes", "Sizes", {}, {"cluster", "episodes", "share"}})}});
     return results;
 }
 
 Results report_profiles(const Episodes& episodes, const EpisodeScale& scale, const Mixture& mixture,
-                        std::span<const RunningMoments> by_cluster) {
-    const Curves curves{episodes, scale, mixture, by_cluster};
+                        std::span<const RunningMoments> by_cluster, const Integers& patients) {
+    const Curves curves{episodes, scale, mixture, by_cluster, patients};
     Results results{.title = {}, .tables = {profiles_table(curves)}, .sections = {{"Profiles"}}};
     std::vector<std::size_t> shown;
     for (std::size_t c = 0; c < std::min(mixture.k(), most_cluster_charts); ++c) shown.push_back(c);
@@ -181,7 +226,7 @@ Results report_profiles(const Episodes& episodes, const EpisodeScale& scale, con
     return results;
 }
 
-Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeWindow& window) {
+Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeWindow& window, std::size_t patients) {
     Table trace{"convergence", {{"iteration", Role::other, Integers{}}, {"objective", Role::other, Reals{}}}};
     for (const double objective : fit.fit.objective) add_row(trace, trace.rows() + 1, objective);
     Results results{.title = {}, .tables = {std::move(trace)}};
@@ -190,7 +235,7 @@ Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeW
             fmt::format("EM had not settled after {} iterations. Raise --iterations.", fit.fit.objective.size()));
     Section section{"Choice of the model"};
     if (!ks.scores.empty()) {
-        results.tables.push_back(held_out_table("likelihood", ks, window));
+        results.tables.push_back(held_out_table("likelihood", ks, window, patients));
         section.items.emplace_back(Chart{
             .name = "likelihood",
             .title = "Held-out likelihood",
@@ -201,16 +246,17 @@ Results report_fit(const RecipeFit& fit, const HeldOutChoice& ks, const EpisodeW
             .y = "log_likelihood",
             .x_title = "Clusters",
             .y_title = "Log likelihood per episode",
-            .rule_x = static_cast<double>(ks.scores[ks.chosen].k)});
+            .rule_x = static_cast<double>(ks.scores[ks.chosen].k),
+            .audience = Audience::both});
         if (ks.chosen + 1 == ks.scores.size())
             results.summary.emplace_back(
                 "The held-out likelihood still rises at the greatest k, so it does not show a true number of "
                 "clusters.");
     }
     if (!fit.search.scores.empty()) {
-        results.tables.push_back(held_out_table("tuning", fit.search, window));
-        section.items.emplace_back(
-            TableView{.table = "tuning", .title = "Priors by held-out likelihood", .max_rows = 27});
+        results.tables.push_back(held_out_table("tuning", fit.search, window, patients));
+        section.items.emplace_back(TableView{
+            .table = "tuning", .title = "Priors by held-out likelihood", .max_rows = 27, .audience = Audience::both});
     }
     if (!section.items.empty()) results.sections.push_back(std::move(section));
     return results;

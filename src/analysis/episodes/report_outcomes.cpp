@@ -8,6 +8,7 @@
 #include "analysis/episodes/report.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/stats/auc.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine::episodes {
@@ -33,18 +34,42 @@ Table rate_table(std::string name, std::vector<Column> columns) {
     return {std::move(name), std::move(columns)};
 }
 
-template <class... Keys>
-void add_rate(Table& table, Tally tally, const Keys&... keys) {
+std::pair<double, double> wilson_limits(double rate, double n) {
     constexpr double z = 1.959963984540054;
-    const auto n = static_cast<double>(tally.episodes);
-    const double rate = static_cast<double>(tally.events) / n;
+
     const double centre = (n * rate + z * z / 2) / (n + z * z);
     const double reach = z * std::sqrt(n * rate * (1 - rate) + z * z / 4) / (n + z * z);
-    add_row(table, keys..., tally.episodes, tally.events, rate, std::max(centre - reach, 0.0),
-            std::min(centre + reach, 1.0));
+    return {std::max(centre - reach, 0.0), std::min(centre + reach, 1.0)};
 }
 
-void add_rates(std::span<const double> events, std::span<const std::uint32_t> labels, std::size_t k, Results& results) {
+template <class... Keys>
+void add_rate(Table& table, Tally tally, const Keys&... keys) {
+    const auto n = static_cast<double>(tally.episodes);
+    const double rate = static_cast<double>(tally.events) / n;
+    const auto [lower, upper] = wilson_limits(rate, n);
+    add_row(table, keys..., tally.episodes, tally.events, rate, lower, upper);
+}
+
+/// For a `rate_table`, whose rows that agree in `within` hold all episodes.
+Sharing rate_sharing(ColumnNames plain, const ColumnNames& within) {
+    const auto derive = [](Table& table, const Results& /*earlier*/) {
+        Table limits{"", {{"lower", Role::derived, Reals{}}, {"upper", Role::derived, Reals{}}}};
+        for (std::size_t row = 0; row < table.rows(); ++row) {
+            const auto [lower, upper] =
+                wilson_limits(table.column("rate").number(row), table.column("episodes").number(row));
+            add_row(limits, lower, upper);
+        }
+        table.columns.insert(table.columns.end(), limits.columns.begin(), limits.columns.end());
+    };
+    return {.patients = "episodes",
+            .plain = std::move(plain),
+            .counts = {{"episodes"}, {"events", "", "episodes"}},
+            .parts = {{"episodes", within}, {"events", within}},
+            .derive = derive};
+}
+
+void add_rates(std::span<const double> events, std::span<const std::uint32_t> labels, std::size_t k,
+               const Integers& patients, Results& results) {
     std::vector<Tally> tallies(k + 1);
     for (std::size_t n = 0; n < labels.size(); ++n) {
         if (std::isnan(events[n])) continue;
@@ -52,30 +77,35 @@ void add_rates(std::span<const double> events, std::span<const std::uint32_t> la
         tallies[k].add(events[n]);
     }
     Table table = rate_table("rates", {{"cluster", Role::other, Integers{}}, {"name", Role::other, Texts{}}});
+    Integers behind;
     for (std::size_t c = 0; c < k; ++c) {
-        if (tallies[c].episodes > 0) add_rate(table, tallies[c], c + 1, cluster_name(c));
+        if (tallies[c].episodes == 0) continue;
+        add_rate(table, tallies[c], c + 1, cluster_name(c));
+        behind.push_back(std::min(patients[c], static_cast<std::int64_t>(tallies[c].episodes)));
     }
+    Sharing sharing = rate_sharing({"cluster", "name"}, {});
+    sharing.patients = "patients";
+    sharing.extra = {patient_column("patients", behind)};
+    share(table, std::move(sharing));
     results.tables.push_back(std::move(table));
-    // Rounded, because a rule is drawn in shared reports too.
-    const double overall =
-        std::round(100 * static_cast<double>(tallies[k].events) / static_cast<double>(tallies[k].episodes)) / 100;
-    results.sections.back().items.emplace_back(Chart{
-        .name = "rates",
-        .title = "Outcome rate by cluster",
-        .caption =
-            "With Wilson's 95% intervals. The rule is the overall rate. The clusters were fitted without the outcome.",
-        .mark = Mark::interval,
-        .table = "rates",
-        .x = "rate",
-        .y = "name",
-        .lower = "lower",
-        .upper = "upper",
-        .x_title = "Rate",
-        .rule_x = overall});
+    Chart chart{.name = "rates",
+                .title = "Outcome rate by cluster",
+                .caption = "With Wilson's 95% intervals. The clusters were fitted without the outcome.",
+                .mark = Mark::interval,
+                .table = "rates",
+                .x = "rate",
+                .y = "name",
+                .lower = "lower",
+                .upper = "upper",
+                .x_title = "Rate"};
+    results.sections.back().items.emplace_back(shared_only(chart));
+    chart.caption += " The rule is the overall rate.";
+    chart.rule_x = static_cast<double>(tallies[k].events) / static_cast<double>(tallies[k].episodes);
+    results.sections.back().items.emplace_back(std::move(chart));
 }
 
 void add_mix(const std::string& name, const Texts& levels, std::span<const std::uint32_t> labels, std::size_t k,
-             Results& results) {
+             const Integers& patients, Results& results) {
     std::map<std::string, std::vector<std::size_t>, decltype(&label_less)> counts(label_less);
     std::vector<std::size_t> sizes(k);
     for (std::size_t n = 0; n < labels.size(); ++n) {
@@ -88,11 +118,20 @@ void add_mix(const std::string& name, const Texts& levels, std::span<const std::
                  {"episodes", Role::count, Integers{}},
                  {"total", Role::count, Integers{}},
                  {"share", Role::derived, Reals{}, "episodes", "total"}}};
+    Integers behind;
     for (std::size_t c = 0; c < k && sizes[c] > 0; ++c) {
         for (const auto& [level, count] : counts)
             add_row(table, std::to_string(c + 1), level, count[c], sizes[c],
                     static_cast<double>(count[c]) / static_cast<double>(sizes[c]));
+        behind.resize(table.rows(), patients[c]);
     }
+    share(table, {.patients = "patients",
+                  .plain = {"cluster"},
+                  .labels = {"level"},
+                  .named_by = "episodes",
+                  .counts = {{"episodes"}, {"total"}},
+                  .parts = {{"episodes", {"cluster"}, "total"}},
+                  .extra = {patient_column("patients", behind)}});
     results.sections.back().items.emplace_back(Chart{.name = table.name,
                                                      .title = "Mix of " + name + " by cluster",
                                                      .mark = Mark::bar,
@@ -103,7 +142,8 @@ void add_mix(const std::string& name, const Texts& levels, std::span<const std::
                                                      .x_title = "Cluster",
                                                      .y_title = "Episodes",
                                                      .colour_title = name,
-                                                     .percent_y = true});
+                                                     .percent_y = true,
+                                                     .audience = Audience::both});
     results.tables.push_back(std::move(table));
 }
 
@@ -119,6 +159,31 @@ void add_roc(const std::string& model, const RiskSample& sample, Table& table) {
         const double along = (x - left.false_positive_rate) / (right->false_positive_rate - left.false_positive_rate);
         add_row(table, model, x, step == 50 ? 1 : std::lerp(left.true_positive_rate, right->true_positive_rate, along));
     }
+}
+
+/// The shared curves rest on the episodes above each threshold, with and without the outcome.
+void share_roc(Table& roc, std::size_t with, std::size_t without) {
+    const auto counted = [&](const char* name, const char* rate, std::size_t all) {
+        Reals counts = std::get<Reals>(roc.column(rate).values);
+        for (double& count : counts) count = std::round(count * static_cast<double>(all));
+        return Column{name, Role::count, std::move(counts)};
+    };
+    const auto derive = [](Table& table, const Results& /*earlier*/) {
+        for (const std::string kind : {"false_positive", "true_positive"}) {
+            Reals rates = std::get<Reals>(table.column(kind + "s").values);
+            const double all = rates.empty() ? 1 : rates.back();
+            for (double& rate : rates) rate /= all;
+            table.columns.push_back({kind + "_rate", Role::derived, std::move(rates)});
+        }
+    };
+    share(roc, {.patients = "fewer",
+                .plain = {"model"},
+                .counts = {{"false_positives"}, {"true_positives"}},
+                .steps = {{"false_positives", "true_positives"}, {"model"}},
+                .extra = {patient_column("fewer", std::min(with, without)),
+                          counted("false_positives", "false_positive_rate", without),
+                          counted("true_positives", "true_positive_rate", with)},
+                .derive = derive});
 }
 
 void add_calibration(const std::string& model, const RiskSample& sample, Table& table) {
@@ -176,9 +241,10 @@ Results report_outcomes(const Outcomes& outcomes, const Memberships& memberships
     if (outcomes.events.empty() && outcomes.by_names.empty()) return results;
     results.sections.push_back({"Who is in each cluster"});
     const std::vector<std::uint32_t> labels = memberships.labels();
-    if (!outcomes.events.empty()) add_rates(outcomes.events, labels, memberships.k, results);
+    const Integers patients = count_patients(memberships, outcomes.patient_of);
+    if (!outcomes.events.empty()) add_rates(outcomes.events, labels, memberships.k, patients, results);
     for (std::size_t c = 0; c < outcomes.by_names.size(); ++c)
-        add_mix(outcomes.by_names[c], outcomes.by_levels[c], labels, memberships.k, results);
+        add_mix(outcomes.by_names[c], outcomes.by_levels[c], labels, memberships.k, patients, results);
     return results;
 }
 
@@ -201,37 +267,50 @@ Results report_prediction(const Episodes& episodes, const EpisodeFolds& folds,
         add_calibration(name, sample, calibration);
         aucs.push_back(fmt::format("{} {:.3f}", lower_case(name), score_risks(chosen, model, folds).auc));
     }
-    return {.title = {},
-            .summary = {fmt::format("Cross-validated AUC at k = {}: {}.", k, fmt::join(aucs, ", "))},
-            .tables = {prediction_table(folds, risks, least_k), risks_table(episodes, folds, chosen), std::move(roc),
-                       std::move(calibration)},
-            .sections = {{"Prediction",
-                          {TableView{.table = "prediction",
-                                     .title = "Cross-validated performance",
-                                     .caption = "The AUC is the mean over folds, with its standard deviation. The "
-                                                "logistic model at k = 1 is the baseline.",
-                                     .max_rows = 60},
-                           Chart{.name = "roc",
-                                 .title = fmt::format("ROC curves at k = {}", k),
-                                 .table = "roc",
-                                 .x = "false_positive_rate",
-                                 .y = "true_positive_rate",
-                                 .colour = "model",
-                                 .x_title = "1 - specificity",
-                                 .y_title = "Sensitivity",
-                                 .diagonal = true},
-                           Chart{.name = "calibration",
-                                 .title = fmt::format("Calibration at k = {}", k),
-                                 .caption = "By tenth of the predicted risk, with 95% intervals.",
-                                 .table = "calibration",
-                                 .x = "predicted",
-                                 .y = "rate",
-                                 .colour = "model",
-                                 .lower = "lower",
-                                 .upper = "upper",
-                                 .x_title = "Predicted risk",
-                                 .y_title = "Observed rate",
-                                 .diagonal = true}}}}};
+    const auto with = static_cast<std::size_t>(std::ranges::count(folds.outcomes, 1));
+    const auto without = static_cast<std::size_t>(std::ranges::count(folds.outcomes, 0));
+    share_roc(roc, with, without);
+    Sharing by_tenth = rate_sharing({"model"}, {"model"});
+    by_tenth.statistics = {{{"predicted"}, "events"}};  // A good prediction would tell a small count of events.
+    share(calibration, std::move(by_tenth));
+    Table prediction = prediction_table(folds, risks, least_k);
+    share_cohort_figures(prediction, std::min(with, without));
+    const std::string line = fmt::format("Cross-validated AUC at k = {}: {}.", k, fmt::join(aucs, ", "));
+    return {
+        .title = {},
+        .summary = {line},
+        .tables = {std::move(prediction), risks_table(episodes, folds, chosen), std::move(roc), std::move(calibration)},
+        .sections = {{"Prediction",
+                      {TableView{.table = "prediction",
+                                 .title = "Cross-validated performance",
+                                 .caption = "The AUC is the mean over folds, with its standard deviation. The "
+                                            "logistic model at k = 1 is the baseline.",
+                                 .max_rows = 60,
+                                 .audience = Audience::both},
+                       Chart{.name = "roc",
+                             .title = fmt::format("ROC curves at k = {}", k),
+                             .table = "roc",
+                             .x = "false_positive_rate",
+                             .y = "true_positive_rate",
+                             .colour = "model",
+                             .x_title = "1 - specificity",
+                             .y_title = "Sensitivity",
+                             .diagonal = true,
+                             .audience = Audience::both},
+                       Chart{.name = "calibration",
+                             .title = fmt::format("Calibration at k = {}", k),
+                             .caption = "By tenth of the predicted risk, with 95% intervals.",
+                             .table = "calibration",
+                             .x = "predicted",
+                             .y = "rate",
+                             .colour = "model",
+                             .lower = "lower",
+                             .upper = "upper",
+                             .x_title = "Predicted risk",
+                             .y_title = "Observed rate",
+                             .diagonal = true,
+                             .audience = Audience::both}}}},
+        .shared_summary = {{line, {with, without}}}};
 }
 
 }  // namespace pathmine::episodes

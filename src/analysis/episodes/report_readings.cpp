@@ -5,6 +5,7 @@
 
 #include "analysis/episodes/report.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine::episodes {
@@ -47,6 +48,8 @@ Table sparsity_table(const Episodes& episodes, std::span<const ScreeningCount> s
                 static_cast<double>(screened[v].episodes) / size,
                 values / size / static_cast<double>(episodes.window.bins()));
     }
+    share(table,
+          {.patients = "measured", .labels = {"variable"}, .counts = {{"measured", "", "episodes"}, {"episodes"}}});
     return table;
 }
 
@@ -66,6 +69,7 @@ Table lengths_table(const Episodes& episodes) {
                 {{"from", Role::other, Reals{}}, {"to", Role::other, Reals{}}, {"episodes", Role::count, Integers{}}}};
     for (std::size_t i = 0; i < counts.size(); ++i)
         add_row(table, static_cast<double>(i) * width, static_cast<double>(i + 1) * width, counts[i]);
+    share(table, {.patients = "episodes", .plain = {"from", "to"}, .counts = {{"episodes"}}, .parts = {{"episodes"}}});
     return table;
 }
 
@@ -116,6 +120,14 @@ Results report_readings(const EpisodeSource& source, const EpisodeGrid& grid, st
                 .y = "share_of_bins",
                 .y_title = "Bins with a value",
                 .percent_y = true},
+          shared_only(Chart{.name = "sparsity",
+                            .title = "How many episodes have each variable",
+                            .mark = Mark::bar,
+                            .table = "sparsity",
+                            .x = "variable",
+                            .y = "share_measured",
+                            .y_title = "Episodes with a value",
+                            .percent_y = true}),
           Chart{.name = "lengths",
                 .title = "Length of the episodes",
                 .caption = "Hours from admission to the last row. The last bar includes all longer episodes.",
@@ -126,7 +138,8 @@ Results report_readings(const EpisodeSource& source, const EpisodeGrid& grid, st
                 .lower = "from",
                 .upper = "to",
                 .x_title = "Hours",
-                .y_title = "Episodes"},
+                .y_title = "Episodes",
+                .audience = Audience::both},
           TableView{.table = "screening",
                     .title = "Screening",
                     .caption = "Readings below low or above high were left out. Set other limits with --ranges.",

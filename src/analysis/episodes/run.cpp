@@ -5,6 +5,7 @@
 #include "analysis/episodes/report.hpp"
 #include "analysis/episodes/settings.hpp"
 #include "pathmine/core/errors.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace episodes {
@@ -145,13 +146,15 @@ Results analyse(const EpisodesSettings& settings, const EpisodeSource& source, C
         });
     }
     Results results{.title = "Clusters of episodes", .methods = describe_methods(settings, fit, ks)};
+    share_methods(results);
     executor.on_coordinator([&] {
+        const Integers patients = count_patients(memberships, outcomes.patient_of);
         results.append(report_readings(source, grid, screened, by_cluster));
-        results.append(report_clusters(episodes, memberships));
-        results.append(report_fit(fit, choice, episodes.window));
+        results.append(report_clusters(episodes, memberships, patients));
+        results.append(report_fit(fit, choice, episodes.window, static_cast<std::size_t>(patients.back())));
         results.append(report_outcomes(outcomes, memberships));
         if (predicts) results.append(report_prediction(episodes, folds, risks, ks.least, memberships.k));
-        results.append(report_profiles(episodes, grid.scale, model.mixture, by_cluster));
+        results.append(report_profiles(episodes, grid.scale, model.mixture, by_cluster, patients));
     });
     if (settings.similar > 0) add_matches(episodes, grid, recipe.mixture, settings.similar, model, results, executor);
     executor.on_coordinator([&] { save_model(to_saved(model), context, context.subfolder); });

@@ -9,7 +9,7 @@ namespace {
 class DescribeSection : public StudySection {
 public:
     Results run(Study& study, Context& context) override {
-        return context.executor.is_coordinator() ? describe_sequences(study.sequences, context.executor) : Results{};
+        return context.executor.is_coordinator() ? describe_sequences(study.sequences, context) : Results{};
     }
 };
 

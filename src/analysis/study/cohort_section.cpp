@@ -4,6 +4,7 @@
 
 #include "analysis/study/section.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -15,6 +16,13 @@ std::string describe(const Selection& selection, const StudyPlan& plan) {
     std::string text = plan.sources.all()[selection.source].name;
     if (codes.size() > short_list) return fmt::format("{} ({} codes)", text, codes.size());
     return codes.empty() ? text : fmt::format("{} ({})", text, fmt::join(codes, ", "));
+}
+
+/// A step's name without its list of codes, any of which may be rare.
+std::string without_codes(std::string step) {
+    const std::size_t open = step.find(" (");
+    const std::size_t close = step.rfind(')');
+    return open < close && close != std::string::npos ? step.erase(open, close - open + 1) : step;
 }
 
 std::string describe(Window window) {
@@ -77,20 +85,31 @@ public:
         std::vector<std::string> steps;
         for (const AttritionStep& step : std::span(study.cohort.attrition).subspan(1))
             steps.push_back(lower_case(step.step.substr(0, 1)) + step.step.substr(1));
-        return {.title = "Cohort",
-                .summary = {fmt::format("{} people have an index record, and {} enter the cohort.",
-                                        format_count(study.cohort.attrition.front().patients),
-                                        format_count(study.cohort.patients.size()))},
-                .methods = {fmt::format("Patients entered once, at their first {}record in {}{}{}.",
-                                        options.entry == Entry::qualifying ? "qualifying " : "",
-                                        fmt::join(index_names_, " or "),
-                                        steps.empty() ? "" : ", on these criteria: ", fmt::join(steps, "; "))}};
+        const std::string entry = fmt::format("Patients entered once, at their first {}index record.",
+                                              options.entry == Entry::qualifying ? "qualifying " : "");
+        return {
+            .title = "Cohort",
+            .summary = {fmt::format("{} people have an index record, and {} enter the cohort.",
+                                    format_count(study.cohort.attrition.front().patients),
+                                    format_count(study.cohort.patients.size()))},
+            .methods = {entry, fmt::format("Index records were those in {}{}{}.", fmt::join(index_names_, " or "),
+                                           steps.empty() ? "" : ", and the criteria were: ", fmt::join(steps, "; "))},
+            .shared_summary = {{"{} patients enter the cohort.", {study.cohort.patients.size()}}},
+            .shareable_methods = {entry}};
     }
 
     /// Later sections add to the attrition and to the variables.
     void conclude(const Study& study, Results& results) const override {
         Table attrition{"attrition", {{"step", Role::other, Texts{}}, {"patients", Role::count, Integers{}}}};
-        for (const AttritionStep& step : study.cohort.attrition) add_row(attrition, step.step, step.patients);
+        Texts plain_steps;
+        for (const AttritionStep& step : study.cohort.attrition) {
+            add_row(attrition, step.step, step.patients);
+            plain_steps.push_back(without_codes(step.step));
+        }
+        share(attrition, {.patients = "patients",
+                          .counts = {{"patients"}},
+                          .steps = {{"patients"}, {}, "step"},
+                          .extra = {{"step", Role::other, plain_steps}}});
         Texts dates;
         for (const Patient patient : study.cohort.patients) dates.push_back(format_day(patient.index));
         Table patients{"patients", {{"id", Role::patient, study.patient_ids()}, {"index_date", Role::patient, dates}}};
@@ -104,7 +123,8 @@ public:
                                          .mark = Mark::flow,
                                          .table = "attrition",
                                          .y = "patients",
-                                         .label = "step"});
+                                         .label = "step",
+                                         .audience = Audience::both});
         results.sections.push_back(std::move(section));
     }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/study/section.hpp"
 #include "pathmine/records/covariates.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -129,7 +130,7 @@ public:
         Results results{.title = "Covariates", .sections = {{"Definitions"}}};
         for (const Covariate& covariate : covariates_) {
             study.added.push_back(covariate.compute(study));
-            results.methods.push_back(covariate.sentence());
+            add_shared_method(results, covariate.sentence());
             results.sections.front().items.emplace_back(Paragraph{covariate.sentence()});
         }
         return results;

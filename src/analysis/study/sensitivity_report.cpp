@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pathmine/cluster/indices.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -39,6 +40,13 @@ void add_variants(std::span<const VariantOutcome> variants, Results& results, Se
         results.summary.push_back(fmt::format("Variant {} could not be completed: {}", number, variant.problem));
         section.items.emplace_back(Paragraph{results.summary.back(), true});
     }
+    Texts settings;
+    for (const VariantOutcome& variant : variants) settings.push_back(variant.shared_settings);
+    share(table, {.patients = "patients",
+                  .plain = {"variant", "settings", "k"},
+                  .counts = {{"patients"}},
+                  .statistics = {{{"asw", "ari"}}},
+                  .extra = {{"settings", Role::other, settings}}});
     results.tables.push_back(std::move(table));
     if (!std::isnan(least)) {
         results.summary.push_back(fmt::format(
@@ -52,7 +60,8 @@ void add_variants(std::span<const VariantOutcome> variants, Results& results, Se
                                          "ari: the adjusted Rand index with the main analysis, among the patients in "
                                          "both; 1 is the same partition, and 0 is chance.",
                                          {"variant", "settings", "patients", "k", "asw", "ari"},
-                                         variants.size()});
+                                         variants.size(),
+                                         Audience::both});
 }
 
 void add_agreement(std::span<const VariantOutcome> variants, Results& results, Section& section) {
@@ -62,6 +71,9 @@ void add_agreement(std::span<const VariantOutcome> variants, Results& results, S
         for (std::size_t b = a; b < variants.size(); ++b)
             add_row(table, std::to_string(a), std::to_string(b), agreement_of(variants[a], variants[b]));
     }
+    Integers sizes;
+    for (const VariantOutcome& variant : variants) sizes.push_back(std::ssize(variant.partition));
+    share_cohort_figures(table, static_cast<std::size_t>(least_present(sizes)));
     results.tables.push_back(std::move(table));
     if (variants.size() > most_drawn_variants) return;
     section.items.emplace_back(Chart{.name = "agreement",
@@ -73,7 +85,8 @@ void add_agreement(std::span<const VariantOutcome> variants, Results& results, S
                                      .colour = "ari",
                                      .x_title = "Variant",
                                      .y_title = "Variant",
-                                     .colour_title = "Adjusted Rand"});
+                                     .colour_title = "Adjusted Rand",
+                                     .audience = Audience::both});
 }
 
 Table hazard_table(std::span<const VariantOutcome> variants) {
@@ -82,6 +95,7 @@ Table hazard_table(std::span<const VariantOutcome> variants) {
         {{"variant", Role::other, Integers{}}, {"term", Role::label, Texts{}}, {"reference", Role::label, Texts{}}}};
     for (const char* name : {"hr", "lower", "upper", "p"}) table.columns.push_back({name, Role::other, Reals{}});
     for (const char* name : {"patients", "events"}) table.columns.push_back({name, Role::count, Reals{}});
+    Integers behind;
     for (std::size_t v = 0; v < variants.size(); ++v) {
         const Table& cox = variants[v].cox;
         for (std::size_t row = 0; row < cox.rows(); ++row) {
@@ -89,8 +103,14 @@ Table hazard_table(std::span<const VariantOutcome> variants) {
             const auto at = [&](const char* name) { return cox.column(name).number(row); };
             add_row(table, v, cox.column("term").text(row), cox.column("reference").text(row), at("hr"), at("lower"),
                     at("upper"), at("p"), at("patients"), at("events"));
+            behind.push_back(static_cast<std::int64_t>(at("behind_ratio")));
         }
     }
+    share(table, {.patients = "behind",
+                  .plain = {"variant"},
+                  .labels = {"term", "reference"},
+                  .statistics = {{{"hr", "lower", "upper", "p"}}},
+                  .extra = {patient_column("behind", behind)}});
     return table;
 }
 
@@ -105,23 +125,32 @@ Table range_table(const Table& all) {
     const auto key = [&](std::size_t row) {
         return std::pair(all.column("term").text(row), all.column("reference").text(row));
     };
+    const auto& behind_ratios = std::get<Integers>(all.sharing->extra.front().values);
+    Integers behind;
     for (std::size_t main = 0; main < all.rows() && at("variant", main) == 0; ++main) {
         double least = NAN;
         double most = NAN;
         std::size_t fitted = 0;
         std::size_t above = 0;
         std::size_t below = 0;
+        behind.push_back(behind_ratios[main]);
         for (std::size_t row = 0; row < all.rows(); ++row) {
             if (key(row) != key(main) || std::isnan(at("hr", row))) continue;
             least = std::fmin(least, at("hr", row));
             most = std::fmax(most, at("hr", row));
             ++fitted;
+            behind.back() = std::min(behind.back(), behind_ratios[row]);
             above += at("lower", row) > 1 ? 1 : 0;
             below += at("upper", row) < 1 ? 1 : 0;
         }
         add_row(table, key(main).first, at("hr", main), least, most, fitted, above, below, at("patients", main),
                 at("events", main));
     }
+    share(table, {.patients = "behind",
+                  .plain = {"variants", "above_1", "below_1"},
+                  .labels = {"term"},
+                  .statistics = {{{"hr", "least", "most"}}},
+                  .extra = {patient_column("behind", behind)}});
     return table;
 }
 
@@ -146,6 +175,7 @@ Results report_sensitivity(std::span<const VariantOutcome> variants) {
                                             "were compared by the adjusted Rand index, and each variant's clusters "
                                             "were matched to the main ones by their shared patients.",
                                             variants.size() - 1)}};
+    share_methods(results);
     Section section{"Clusters"};
     add_variants(variants, results, section);
     add_agreement(variants, results, section);
@@ -168,13 +198,15 @@ Results report_sensitivity(std::span<const VariantOutcome> variants) {
                 .upper = "most",
                 .x_title = "Hazard ratio, with its range",
                 .log_x = true,
-                .rule_x = 1},
+                .rule_x = 1,
+                .audience = Audience::both},
           TableView{
               "hazard_ranges",
               "Ranges",
               "above_1, below_1: in how many variants, the main one included, the 95% limits lie on that side of 1.",
               {"term", "hr", "least", "most", "variants", "above_1", "below_1"},
-              200}}});
+              200,
+              Audience::both}}});
     return results;
 }
 

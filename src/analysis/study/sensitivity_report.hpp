@@ -20,8 +20,9 @@ struct VariantOutcome {
     Partition partition = {};
     std::size_t k = 0;
     double asw = NAN;
-    Table cox = {};
-    std::string problem = {};  ///< Why it could not be run, if so.
+    Table cox = {};                    ///< With the further columns of its `Sharing`.
+    std::string problem = {};          ///< Why it could not be run, if so.
+    std::string shared_settings = {};  ///< Without the values that may be codes, levels or paths.
 };
 
 /// The clusters, in the two partitions, of the people who are in both.

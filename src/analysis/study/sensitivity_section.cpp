@@ -11,6 +11,7 @@
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/sequences/measures.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -102,7 +103,19 @@ void match_clusters(const Partition& main, Study& study) {
 struct Variant {
     std::string settings;
     std::vector<std::pair<std::string, std::unique_ptr<StudySection>>> sections = {};
+    std::string shared_settings = {};
 };
+
+/// A choice for the shared report. Keys within a section can name a treatment, and other values codes or paths.
+std::string shared_choice(const std::string& path, const std::string& value) {
+    static const std::set<std::string> harmless = {"periods", "start_day", "combine",    "incomplete",  "entry",
+                                                   "age",     "days",      "carry_over", "during_stay", "metric",
+                                                   "method",  "k",         "normalize"};
+    const std::string key = path.substr(path.rfind('.') + 1);
+    const bool is_harmless = key.ends_with("_days") || harmless.contains(key);
+    const std::string section = path.substr(0, path.find('.'));
+    return is_harmless ? fmt::format("{}.{} = {}", section, key, value) : "another choice in " + section;
+}
 
 /// With no choices it is the main analysis.
 Variant plan_variant(const Choices& choices, StudyPlan& plan) {
@@ -111,10 +124,12 @@ Variant plan_variant(const Choices& choices, StudyPlan& plan) {
     Keys file = plan.file;
     for (const std::string& name : plain.names()) file = file.with("cluster." + name, plain[name]);
     std::vector<std::string> settings;
+    std::vector<std::string> shared_settings;
     for (const auto& [path, value] : choices) {
         plan.need_section(path.substr(0, path.find('.')), value);
         file = file.with(path, value);
         settings.push_back(fmt::format("{} = {}", path, shown(value)));
+        shared_settings.push_back(shared_choice(path, shown(value)));
     }
     // Another metric leaves behind the costs and parameters that it has no use for.
     if (std::ranges::count(choices, "cluster.metric", &Choice::path) > 0) {
@@ -122,6 +137,7 @@ Variant plan_variant(const Choices& choices, StudyPlan& plan) {
             file = file.with("cluster", file["cluster"].without(name));
     }
     Variant variant{choices.empty() ? "main analysis" : fmt::format("{}", fmt::join(settings, "; "))};
+    variant.shared_settings = choices.empty() ? variant.settings : fmt::format("{}", fmt::join(shared_settings, "; "));
     // Each variant makes its variables afresh, and has its own landmark, which follows from its own window.
     const Day landmark = std::exchange(plan.landmark_day, 1);
     std::set<std::string> provided = std::exchange(plan.provided, {});
@@ -149,7 +165,10 @@ void run_variant(const Variant& variant, Study study, const Partition& main, Con
             outcome.partition = partition_of(study);
         }
         for (const Table& table : results.tables) {
-            if (table.name == "cox") outcome.cox = table;
+            if (table.name == "cox") {
+                outcome.cox = table;
+                std::ranges::copy(table.sharing->extra, std::back_inserter(outcome.cox.columns));
+            }
             if (table.name == "quality") outcome.asw = std::ranges::max(std::get<Reals>(table.column("asw").values));
         }
     }
@@ -201,7 +220,13 @@ public:
         for (const Variant& variant : variants_) {
             SavedVariant saved =
                 context.executor.remember("Variant", [&] { return attempt_variant(variant, study, main, context); });
-            outcomes.push_back({variant.settings, std::move(saved.partition), saved.k, saved.asw, {}, saved.problem});
+            outcomes.push_back({variant.settings,
+                                std::move(saved.partition),
+                                saved.k,
+                                saved.asw,
+                                {},
+                                saved.problem,
+                                variant.shared_settings});
             for (auto& [name, values] : saved.cox)
                 outcomes.back().cox.columns.push_back({name, Role::undeclared, std::move(values)});
             for (const std::filesystem::path file : saved.inputs) {

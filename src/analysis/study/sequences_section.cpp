@@ -144,13 +144,17 @@ private:
                                         "Sequences ended at death or at the end of observation."};
         std::vector<std::string> channels;
         for (const Channel& channel : options_.channels) channels.push_back(describe(channel));
-        const std::string coding =
-            fmt::format("Each of {} periods of {} days, from {}, was coded by {} that covered it: {}. {}",
-                        options_.periods, options_.period_days,
-                        options_.start_day == 0 ? "the index date" : fmt::format("day {}", options_.start_day),
-                        combined.at(static_cast<std::size_t>(options_.combine)), fmt::join(channels, "; "),
-                        handled.at(static_cast<std::size_t>(incomplete_)));
-        Results results{.title = "Exposure", .methods = {coding}, .sections = {{"Coding", {Paragraph{coding}}}}};
+        const std::string coding = fmt::format(
+            "Each of {} periods of {} days, from {}, was coded by {} that covered it. {}", options_.periods,
+            options_.period_days,
+            options_.start_day == 0 ? "the index date" : fmt::format("day {}", options_.start_day),
+            combined.at(static_cast<std::size_t>(options_.combine)), handled.at(static_cast<std::size_t>(incomplete_)));
+        // A treatment is a state, and may be a rare one.
+        const std::string treatments = fmt::format("The treatments were: {}.", fmt::join(channels, "; "));
+        Results results{.title = "Exposure",
+                        .methods = {coding, treatments},
+                        .sections = {{"Coding", {Paragraph{coding + " " + treatments}}}},
+                        .shareable_methods = {coding}};
         if (incomplete > 0) {
             results.summary.push_back(fmt::format("{} patients died or were out of observation within the window.",
                                                   format_count(incomplete)));

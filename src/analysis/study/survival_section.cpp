@@ -79,6 +79,7 @@ public:
         });
         Results results = analyse_survival(patients, columns, settings_, context);
         results.methods.insert(results.methods.begin(), sentence());
+        results.shareable_methods.push_back(sentence());
         results.tables.push_back(std::move(patients));
         return results;
     }

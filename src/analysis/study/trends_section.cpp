@@ -112,6 +112,7 @@ private:
                         rates.series.periods.size(), format_day(options_.bounds.front()),
                         format_day(options_.bounds.back() - 1), counted.at(static_cast<std::size_t>(options_.counted)),
                         options_.per));
+        results.shareable_methods.push_back(results.methods.front());
         if (rates.people_without_area + rates.records_left_out > 0) {
             results.summary.push_back(fmt::format(
                 "The rates leave out {} people with no area, and {} records of theirs or of unobserved days.",
