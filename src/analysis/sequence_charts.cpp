@@ -132,11 +132,12 @@ std::vector<std::uint32_t> by_mean_state(const Sequences& sequences) {
     std::iota(members.begin(), members.end(), 0);
     std::vector<double> means;
     // Many states are seldom a scale, and sequences with equal means then have nothing in common.
- const std::size_t states = sequences.states.size();
- for (const std::uint32_t member : members) {
- const Sequence sequence = sequences.distinct[member];
- means.push_back(mean_state(sequence) + (states > 8 ? static_cast<double>(states * longest_state(sequence, states)) : 0));
- }
+    const std::size_t states = sequences.states.size();
+    for (const std::uint32_t member : members) {
+        const Sequence sequence = sequences.distinct[member];
+        means.push_back(mean_state(sequence) +
+                        (states > 8 ? static_cast<double>(states * longest_state(sequence, states)) : 0));
+    }
     std::ranges::stable_sort(members, {}, [&](std::uint32_t member) { return means[member]; });
     return members;
 }
@@ -241,7 +242,7 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
     entropy.colour = std::exchange(entropy.panel, "");
     entropy.colour_title = "";
     entropy.levels = {};
- entropy.rule_y = 0;  // A cut axis would make noise look like change.
+    entropy.rule_y = 0;  // A cut axis would make noise look like change.
     mean_times.x = "state";
     mean_times.x_title = "State";
     results.sections.push_back({title,

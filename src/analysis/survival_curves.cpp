@@ -139,12 +139,15 @@ public:
                     std::ranges::count(some.event, EventKind::competing));
         }
         const std::string& km = shared_curves_.emplace_back(survival_kind.table + suffix);
- add_shared_chart(std::move(km_steps).table(km), survival_kind, factor.name, suffix);
- section_.items.emplace_back(shared_only(TableView{.table = "km_steps" + suffix, .title = "The numbers behind these curves", .max_rows = 12}));
- if (competing_) {
- results_.tables.push_back(std::move(competing_steps).table("competing" + suffix));
- add_shared_chart(shared_incidence("incidence_steps" + suffix, incidence_kind.table + suffix, km, "competing" + suffix), incidence_kind, factor.name, suffix);
- }
+        add_shared_chart(std::move(km_steps).table(km), survival_kind, factor.name, suffix);
+        section_.items.emplace_back(shared_only(
+            TableView{.table = "km_steps" + suffix, .title = "The numbers behind these curves", .max_rows = 12}));
+        if (competing_) {
+            results_.tables.push_back(std::move(competing_steps).table("competing" + suffix));
+            add_shared_chart(
+                shared_incidence("incidence_steps" + suffix, incidence_kind.table + suffix, km, "competing" + suffix),
+                incidence_kind, factor.name, suffix);
+        }
         std::string caption = "Bands are 95% limits.";
         if (members.size() > 1) {
             const ChiSquaredTest test = log_rank(patients_.subset(known), group, members.size());

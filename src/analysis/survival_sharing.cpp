@@ -55,7 +55,8 @@ double events_by(const Table& table, const std::string& group, double time) {
         if (groups[row] != group) continue;
         const double next_time = table.column("time").number(row);
         const double next_events = std::fmax(table.column("events_so_far").number(row), earlier_events);
-        if (next_time > time) return std::lerp(earlier_events, next_events, (time - earlier_time) / (next_time - earlier_time));
+        if (next_time > time)
+            return std::lerp(earlier_events, next_events, (time - earlier_time) / (next_time - earlier_time));
         earlier_time = next_time;
         earlier_events = next_events;
     }
@@ -112,7 +113,8 @@ Table shared_incidence(std::string name, std::string file, const std::string& ou
         table.columns = {steps.column("group"), steps.column("time")};
         Reals others;
         for (std::size_t row = 0; row < steps.rows(); ++row)
-            others.push_back(events_by(earlier.table(competing), table.columns[0].text(row), table.columns[1].number(row)));
+            others.push_back(
+                events_by(earlier.table(competing), table.columns[0].text(row), table.columns[1].number(row)));
         table.columns.push_back(estimate(steps, others, false).column("incidence"));
     };
     Table table{std::move(name), {}, false};

@@ -24,7 +24,8 @@ private:
 };
 
 /// The cumulative incidence, from the protected life tables of the outcome and of the competing event.
-[[nodiscard]] Table shared_incidence(std::string name, std::string file, const std::string& outcome, const std::string& competing);
+[[nodiscard]] Table shared_incidence(std::string name, std::string file, const std::string& outcome,
+                                     const std::string& competing);
 
 /// Adds to a protected table of groups the time at which each one's curve, in the tables `curves`, reaches a half.
 void add_shared_medians(Table& groups, const ColumnNames& curves, const Results& earlier);

@@ -13,6 +13,7 @@
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/stats/follow_up.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -31,7 +32,7 @@ std::vector<std::pair<std::string, std::string>> references(const TermSettings& 
 
 std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
     const std::string nearest = nearest_word(word, candidates);
-    return nearest.empty() ? "" : fmt::format(" Did you mean \"{}\"?", nearest);
+    return nearest.empty() || could_be_id(nearest) ? "" : fmt::format(" Did you mean \"{}\"?", nearest);
 }
 
 Variable to_variable(const Column& column) {
@@ -253,10 +254,13 @@ std::string p_text(double p) {
 }
 
 std::vector<std::string> estimability_warnings(const Table& table, std::string_view ratio) {
+    constexpr std::size_t most_named_rows = 100;
     const auto named = [&](Estimability status) {
         Texts names;
         for (std::size_t row = 0; row < table.rows(); ++row) {
+            // This goes to the log, and the levels of a mistaken term can be ids.
             std::string name = table.column("term").text(row);
+            if (table.rows() > most_named_rows || could_be_id(name)) name.resize(std::min(name.find('='), name.size()));
             if (table.column("note").text(row) == status_note(status) && std::ranges::count(names, name) == 0)
                 names.push_back(std::move(name));
         }

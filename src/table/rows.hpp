@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "table/could_be_id.hpp"
 #include "table/formats.hpp"
 #include "table/layout.hpp"
 #include "table/splitter.hpp"
@@ -49,8 +50,5 @@ private:
     std::span<const std::string_view> cells_;
     mutable std::optional<std::uint64_t> lines_before_;
 };
-
-/// Whether a message should leave out this name from a header, in case the file has none.
-[[nodiscard]] bool could_be_id(std::string_view name);
 
 }  // namespace pathmine

@@ -69,7 +69,8 @@ public:
 TEST_F(Folder, HoldsEveryFileAndIsPrivate) {
     run(results_with("a"));
     EXPECT_THAT(contents(), ElementsAre(Key("a.csv"), Key("figures"), Key("figures/a_chart.svg"), Key("report.html"),
-                                        Key("results.h5"), Key("run.json")));
+                                        Key("results.h5"), Key("run.json"), Key("share"), Key("share/checker_note.txt"),
+                                        Key("share/report.html")));
     EXPECT_EQ(fs::status(out).permissions(), fs::perms::owner_all);
     EXPECT_EQ(read_file(out / "a.csv"), "id,k\n'=é,-3\n'=é,-3\n");
     EXPECT_EQ(dataset_bytes("/tables/a/id"), "=é=é");
@@ -148,8 +149,9 @@ TEST_F(Folder, OverwriteRemovesOnlyWhatTheEarlierRunWrote) {
     scratch.write("out/figures/mine.svg", "mine");
     EXPECT_THAT(input_error([&] { run(results_with("b")); }), HasSubstr("--overwrite"));
     run({.title = "Nothing"}, true);
-    EXPECT_THAT(contents(), ElementsAre(Key("figures"), Key("figures/mine.svg"), Key("report.html"), Key("results.h5"),
-                                        Key("run.json")));
+    EXPECT_THAT(contents(),
+                ElementsAre(Key("figures"), Key("figures/mine.svg"), Key("report.html"), Key("results.h5"),
+                            Key("run.json"), Key("share"), Key("share/checker_note.txt"), Key("share/report.html")));
 }
 
 TEST_F(Folder, NeverDestroysAnInputOrAUsersFile) {

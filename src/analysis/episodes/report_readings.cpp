@@ -7,6 +7,7 @@
 #include "pathmine/core/text.hpp"
 #include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine::episodes {
 namespace {
@@ -82,7 +83,9 @@ std::vector<std::string> summarise(const EpisodeSource& source, const EpisodeGri
     for (std::size_t v = 0; v < screened.size(); ++v) {
         readings += screened[v].readings;
         wild += screened[v].too_low + screened[v].too_high;
-        if (grid.scale.sds[v] == 0 || screened[v].episodes == 0) unused.push_back(episodes.variables[v]);
+        if (grid.scale.sds[v] == 0 || screened[v].episodes == 0)
+            unused.push_back(could_be_id(episodes.variables[v]) ? fmt::format("number {}", v + 1)
+                                                                : episodes.variables[v]);
     }
     double values = 0;
     for (const std::uint32_t observed : grid.observed) values += observed;
