@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/mapper_subject.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/data/baskets.hpp"
 #include "pathmine/mapper/layout.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -34,6 +36,8 @@ public:
         std::vector<BasketEntry> entries;
         for (std::uint32_t row = 0; row < subject.leaf.size(); ++row) entries.push_back({subject.leaf[row], row});
         rows_of_ = group_entries(entries, subject.measures.size());
+        for (std::size_t m = 0; subject.of_patients && m < std::min(subject.measure_names.size(), most_colourings); ++m)
+            behind_measures_.push_back(behind_mean(std::views::iota(std::size_t{0}, subject.measures.size()), m));
     }
 
     [[nodiscard]] Results results() const {
@@ -42,6 +46,8 @@ public:
                                        format_count(subject_.leaf.size()), subject_.noun,
                                        format_count(graph_.nodes.size()), format_count(graph_.edges.size()),
                                        format_count(graph_.components.size()))};
+        if (subject_.of_patients)
+            results.shared_summary = {{"The Mapper graph is of {} " + subject_.noun + ".", {subject_.leaf.size()}}};
         results.tables.push_back(nodes());
         results.tables.push_back(drawing(results.tables.front()));
         for (const auto table : {&MapperReport::edges, &MapperReport::members, &MapperReport::components,
@@ -88,6 +94,27 @@ private:
         table.columns.push_back({"typical", Role::label, std::move(typical)});
     }
 
+    /// For a table with a row for each set. Means of rules are not shared: they would show the counts of rare ones.
+    [[nodiscard]] Sharing set_sharing(ColumnNames plain, std::span<const std::span<const Item>> sets) const {
+        Sharing sharing{.patients = "size", .plain = std::move(plain), .counts = {{"size"}}};
+        for (std::size_t m = 0; m < behind_measures_.size(); ++m) {
+            Integers behind;
+            for (const std::span<const Item> items : sets) behind.push_back(behind_mean(items, m));
+            sharing.extra.push_back(patient_column(fmt::format("behind{}", m), std::move(behind)));
+            sharing.statistics.push_back(
+                {{"mean_" + subject_.measure_names[m]}, sharing.extra.back().name, behind_measures_[m]});
+        }
+        return sharing;
+    }
+
+    template <class Items>
+    [[nodiscard]] std::int64_t behind_mean(const Items& items, std::size_t measure) const {
+        Reals values;
+        for (const std::size_t item : items)
+            values.insert(values.end(), rows_of_[item].size(), subject_.measures[item][measure]);
+        return patients_behind_mean(values);
+    }
+
     [[nodiscard]] Table nodes() const {
         Table table{named("nodes"),
                     {{"node", Role::other, Integers{}},
@@ -104,6 +131,7 @@ private:
                 means(fmt::format("filter{}", f + 1), sets, rows_of_, [&](Item item) { return filters_[f][item]; }));
         }
         add_measures(table, sets);
+        share(table, set_sharing({"node", "component"}, sets));
         return table;
     }
 
@@ -112,6 +140,7 @@ private:
             named("edges"),
             {{"from", Role::other, Integers{}}, {"to", Role::other, Integers{}}, {"shared", count_role_, Integers{}}}};
         for (const MapperEdge& edge : graph_.edges) add_row(table, edge.from + 1, edge.to + 1, edge.shared);
+        share(table, {.patients = "shared", .plain = {"from", "to"}, .counts = {{"shared"}}});
         return table;
     }
 
@@ -141,6 +170,9 @@ private:
         for (std::size_t c = 0; c < sets.size(); ++c)
             add_row(table, letters(c), node_counts[c], rows_in(sets[c]).size());
         add_measures(table, sets);
+        Sharing sharing = set_sharing({"component"}, sets);
+        sharing.parts = {{"size"}};
+        share(table, std::move(sharing));
         return table;
     }
 
@@ -188,7 +220,13 @@ private:
         const std::size_t count = std::min(graph_.nodes.size(), most_drawn_nodes);
         table.name = named("drawing");
         table.saved = false;
-        for (Column& column : table.columns) std::visit([&](auto& values) { values.resize(count); }, column.values);
+        Sharing sharing = *table.sharing;
+        for (auto* columns : {&table.columns, &sharing.extra}) {
+            for (Column& column : *columns) std::visit([&](auto& values) { values.resize(count); }, column.values);
+        }
+        sharing.plain.emplace_back("part");
+        sharing.statistics.push_back({{"x", "y"}});
+        share(table, std::move(sharing));
         Table places{"",
                      {{"x", Role::other, Reals{}},
                       {"y", Role::other, Reals{}},
@@ -214,7 +252,8 @@ private:
                 .size = "size",
                 .label = "hover",
                 .links = named("edges"),
-                .colour_title = title};
+                .colour_title = title,
+                .audience = Audience::both};
     }
 
     [[nodiscard]] Section section() const {
@@ -229,8 +268,15 @@ private:
             graph_.nodes.size() > most_drawn_nodes
                 ? fmt::format(" Only the {} largest nodes are drawn.", format_count(most_drawn_nodes))
                 : "");
-        section.items = {by_component,
-                         TableView{.table = named("components"), .title = "Components", .max_rows = most_lettered}};
+        Chart for_sharing = shared_only(by_component);
+        for_sharing.caption = fmt::format(
+            "A node is a cluster of similar {0}, and a line joins nodes that share {0}. Nodes and lines with few {0} "
+            "are left out, so a component may look broken.",
+            subject_.noun);
+        by_component.audience = Audience::full;
+        section.items = {
+            by_component, for_sharing,
+            shared(TableView{.table = named("components"), .title = "Components", .max_rows = most_lettered})};
         if (placing_.brief) return section;
         for (std::size_t m = 0; m < std::min(subject_.measure_names.size(), most_colourings); ++m) {
             const std::string& name = subject_.measure_names[m];
@@ -250,7 +296,8 @@ private:
     std::span<const Reals> filters_;
     const Placing& placing_;
     Role count_role_;
-    BasketList rows_of_;  ///< By item.
+    BasketList rows_of_;        ///< By item.
+    Integers behind_measures_;  ///< For the measures that are shared, which may be named after a rare state.
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "pathmine/core/text.hpp"
 #include "pathmine/mapper/filters.hpp"
 #include "pathmine/output/run_folder.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -161,6 +162,7 @@ Results map_cloud(const Cloud& cloud, const MapperSubject& subject, const Mapper
     executor.on_coordinator([&] {
         results = report_mapper(mapper, subject, filtered.first, placing);
         results.methods = {subject.distance, method_sentence(filtered.second, options)};
+        share_methods(results);
         if (context.folder == nullptr) return;
         write_graphml(results.table(placing.prefix + "nodes"), results.table(placing.prefix + "edges"),
                       context.folder->file(placing.folder / (placing.prefix + "mapper.graphml")));

@@ -6,6 +6,7 @@
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/records/codes.hpp"
+#include "pathmine/table/sharing.hpp"
 
 namespace pathmine {
 namespace {
@@ -123,6 +124,8 @@ Results run_rules(const RulesCommandSettings& settings, Context& context) {
                                        format_count(book.names.size())));
     const std::vector<std::string> methods = rules_methods(settings.rules, settings.input.strata);
     results.methods.insert(results.methods.begin(), methods.begin(), methods.end());
+    share_methods(results);
+    results.shared_summary = {{"{} patients.", {patterns.itemsets.patients}}};
     return results;
 }
 

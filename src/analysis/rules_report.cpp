@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_plotted_rules = 3000;
 constexpr std::size_t listed_itemsets = 15;
+constexpr std::size_t most_shared_itemsets = 10'000;
 
 std::string readable(ItemsetId id, const Itemsets& itemsets, const CodeBook& book) {
     std::string text;
@@ -43,6 +46,28 @@ Table itemsets_table(const Itemsets& itemsets, std::span<const ItemsetKind> kind
     return table;
 }
 
+/// Nobody can check millions of rows for release, so only the commonest are shared.
+Table shared_itemsets(const Table& all, std::size_t patients) {
+    const auto& counts = std::get<Integers>(all.column("count").values);
+    std::vector<std::size_t> rows(std::min(counts.size(), most_shared_itemsets));
+    std::ranges::partial_sort_copy(
+        std::views::iota(std::size_t{0}, counts.size()), rows,
+        [&](std::size_t a, std::size_t b) { return std::pair(-counts[a], a) < std::pair(-counts[b], b); });
+    Table table{
+        "shared_" + all.name,
+        {{"items", Role::label, Texts{}}, {"size", Role::other, Integers{}}, {"count", Role::count, Integers{}}},
+        false};
+    for (const std::size_t row : rows)
+        add_row(table, all.columns[0].text(row), std::get<Integers>(all.columns[1].values)[row], counts[row]);
+    share(table, {.patients = "count",
+                  .plain = {"size"},
+                  .labels = {"items"},
+                  .counts = {{"count", "", "patients"}},
+                  .extra = {patient_column("patients", patients)},
+                  .file = all.name});
+    return table;
+}
+
 Table commonest_itemsets(const Itemsets& itemsets, const CodeBook& book, std::string name) {
     std::vector<ItemsetId> best;
     for (const ItemsetLevel& level : itemsets.levels) {
@@ -64,6 +89,7 @@ Table commonest_itemsets(const Itemsets& itemsets, const CodeBook& book, std::st
         add_row(table, readable(id, itemsets, book), itemsets.count(id), itemsets.patients,
                 itemsets.count(id) / static_cast<double>(itemsets.patients));
     }
+    share(table, {.patients = "count", .labels = {"codes"}, .counts = {{"count", "", "patients"}, {"patients"}}});
     return table;
 }
 
@@ -123,6 +149,34 @@ private:
     double fdr_;
 };
 
+void derive_lift(Table& rules, const Results& /*earlier*/) {
+    const auto at = [&](const char* column, std::size_t row) { return rules.column(column).number(row); };
+    Reals lifts;
+    for (std::size_t row = 0; row < rules.rows(); ++row)
+        lifts.push_back(at("confidence", row) * at("patients", row) / at("rhs_count", row));
+    rules.columns.insert(std::ranges::find(rules.columns, "confidence", &Column::name) + 1,
+                         {"lift", Role::derived, std::move(lifts)});
+}
+
+void share_rules(Table& table, std::span<const Rule> rules, std::string file) {
+    Integers nearest_side;  // Those who have one side alone can be few too.
+    for (const Rule& rule : rules) {
+        const auto both = static_cast<std::int64_t>(rule.table.both);
+        nearest_side.push_back(both + least_present({static_cast<std::int64_t>(rule.table.x) - both,
+                                                     static_cast<std::int64_t>(rule.table.y) - both}));
+    }
+    share(table, {.patients = "count",
+                  .labels = {"lhs", "rhs", "rule"},
+                  .counts = {{"count", "", "nearest_side"},
+                             {"lhs_count", "", "patients"},
+                             {"rhs_count", "", "patients"},
+                             {"patients"}},
+                  .statistics = {{{"adjusted_lift", "adjusted_p", "adjusted_q", "flagged"}}},
+                  .extra = {patient_column("nearest_side", std::move(nearest_side))},
+                  .derive = derive_lift,
+                  .file = std::move(file)});
+}
+
 void add_rule_tables(const Patterns& patterns, const CodeBook& book, const Texts& texts, double fdr,
                      const std::string& prefix, Results& results) {
     const std::span<const Rule> rules = patterns.rules.rules;
@@ -132,18 +186,25 @@ void add_rule_tables(const Patterns& patterns, const CodeBook& book, const Texts
         level_starts.push_back(level_starts.back() + level.itemsets());
     const auto in_words = [&](const Rule& rule) { return rule_text(rule, patterns.itemsets, book); };
 
+    const auto add_sides = [&](RuleColumns& columns) {
+        columns.add<Texts>("lhs", Role::label,
+                           [&](const Rule& rule) { return texts[level_starts[rule.lhs.size - 1] + rule.lhs.index]; });
+        columns.add<Texts>("rhs", Role::label, [&](const Rule& rule) { return names[rule.rhs]; });
+    };
+
     RuleColumns all(rules, prefix + "rules", fdr);
-    all.add<Texts>("lhs", Role::label,
-                   [&](const Rule& rule) { return texts[level_starts[rule.lhs.size - 1] + rule.lhs.index]; });
-    all.add<Texts>("rhs", Role::label, [&](const Rule& rule) { return names[rule.rhs]; });
+    add_sides(all);
     all.add_figures();
     if (!book.labels.empty()) all.add<Texts>("rule", Role::label, in_words);
     results.tables.push_back(std::move(all.table));
 
-    RuleColumns shown(rules.first(std::min(rules.size(), most_plotted_rules)), prefix + "shown_rules", fdr);
+    const std::span<const Rule> leading = rules.first(std::min(rules.size(), most_plotted_rules));
+    RuleColumns shown(leading, prefix + "shown_rules", fdr);
+    add_sides(shown);
     shown.add<Texts>("rule", Role::label, in_words);
     shown.add_figures();
     shown.table.saved = false;
+    share_rules(shown.table, leading, prefix + "rules");
     results.tables.push_back(std::move(shown.table));
 }
 
@@ -158,13 +219,18 @@ Section section_on_rules(std::size_t rules, bool has_labels, const Placing& plac
                       : "Patients with many codes have more of every pair, which alone raises the plain lift. The "
                         "adjusted lift compares patients with equally many codes, and only it decides what is flagged. "
                         "A flag shows association, not cause.",
-        columns, placing.brief ? 10U : 25U});
+        columns, placing.brief ? 10U : 25U, Audience::both});
+    if (rules > most_plotted_rules) {
+        section.items.emplace_back(
+            Paragraph{fmt::format("Figures, and the results for sharing, are of the first {} rules.",
+                                  format_count(most_plotted_rules)),
+                      false, true});
+    }
     if (placing.brief) return section;
-    const std::string caption =
-        rules > most_plotted_rules ? fmt::format("The first {} rules. ", format_count(most_plotted_rules)) : "";
+
     Chart scatter{.name = placing.prefix + "rules",
                   .title = "Support and confidence of the rules",
-                  .caption = caption + "Hover over a point to see its rule.",
+                  .caption = "Hover over a point to see its rule.",
                   .mark = Mark::point,
                   .table = table,
                   .x = "support",
@@ -174,11 +240,12 @@ Section section_on_rules(std::size_t rules, bool has_labels, const Placing& plac
                   .x_title = "Support",
                   .y_title = "Confidence",
                   .colour_title = "Adjusted lift",
-                  .log_x = true};
+                  .log_x = true,
+                  .audience = Audience::both};
     section.items.emplace_back(scatter);
     scatter.name = placing.prefix + "adjustment";
     scatter.title = "Lift before and after adjustment";
-    scatter.caption = caption + "Near the line, the strata explain the whole association.";
+    scatter.caption = "Near the line, the strata explain the whole association.";
     std::tie(scatter.x, scatter.y, scatter.colour) = std::tuple("lift", "adjusted_lift", "flagged");
     std::tie(scatter.x_title, scatter.y_title, scatter.colour_title) = std::tuple("Lift", "Adjusted lift", "Flagged");
     scatter.levels = {"no", "yes"};
@@ -219,12 +286,19 @@ Results summarise(const Patterns& patterns, const CodeBook& book, const RulesSet
     }
     results.tables.push_back(
         itemsets_table(itemsets, kinds, settings.itemsets, std::move(texts), placing.prefix + "itemsets"));
+    results.tables.push_back(shared_itemsets(results.tables.back(), itemsets.patients));
     if (rules > 0) results.sections.push_back(section_on_rules(rules, !book.labels.empty(), placing));
     if (!kinds.empty() && !placing.brief) {
         const std::string name = placing.prefix + "commonest_itemsets";
         results.tables.push_back(commonest_itemsets(itemsets, book, name));
         results.sections.push_back(
-            {"Itemsets", {TableView{name, "The commonest combinations", "", {"codes", "count", "support"}}}});
+            {"Itemsets", {shared(TableView{name, "The commonest combinations", "", {"codes", "count", "support"}})}});
+        if (kinds.size() > most_shared_itemsets) {
+            results.sections.back().items.emplace_back(
+                Paragraph{fmt::format("The results for sharing list at most the {} commonest itemsets.",
+                                      format_count(most_shared_itemsets)),
+                          false, true});
+        }
     }
     return results;
 }

@@ -9,6 +9,7 @@
 #include "pathmine/core/checked.hpp"
 #include "pathmine/core/random.hpp"
 #include "pathmine/stats/multiple_testing.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -179,11 +180,19 @@ Results contrast_rules(const MinedWindow& window, const Comparison& comparison, 
                  other.table.both, other.table.total, other.support(), other.confidence(), other.lift(),
                  contrasts[r].ratio, p[r], q[r]);
     }
+    share(table, {.patients = "count",
+                  .labels = {"lhs", "rhs", "rule"},
+                  .counts = {{"count", "", "patients"},
+                             {"patients"},
+                             {"comparison_count", "", "comparison_people"},
+                             {"comparison_people"}},
+                  .statistics = {{{"support_ratio", "p", "q"}, "comparison_count"}}});
     const TableView view{table.name,
                          "The same codes among people with no index record",
                          "The ratio compares each patient with their own matches.",
                          {"id", "rule", "support", "comparison_support", "support_ratio", "q"},
-                         15};
+                         15,
+                         Audience::both};
     return {.title = "", .tables = {std::move(table)}, .sections = {{"Contrast", {view}}}};
 }
 
@@ -208,6 +217,9 @@ Results order_rules(const MinedWindow& window, Executor& executor) {
         add_rule(table, window, names, r, count, share(count, cells.total), share(count, cells.x), reversed, cells.x,
                  cells.total);
     }
+    share(table, {.patients = "count",
+                  .labels = {"lhs", "rhs", "rule"},
+                  .counts = {{"count", "", "lhs_count"}, {"reversed"}, {"lhs_count", "", "patients"}, {"patients"}}});
     Results results{.title = "", .tables = {std::move(table)}};
     if (results.tables[0].rows() == 0) return results;
     results.sections = {{"Order in time",
@@ -215,7 +227,8 @@ Results order_rules(const MinedWindow& window, Executor& executor) {
                                     "Rules whose left side is recorded first",
                                     "By each code's first day in the window. Reversed: the right side came first.",
                                     {"id", "rule", "count", "support", "confidence", "reversed"},
-                                    15}}}};
+                                    15,
+                                    Audience::both}}}};
     return results;
 }
 

@@ -10,6 +10,7 @@
 #include "analysis/study/rule_contrast.hpp"
 #include "analysis/study/section.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/table/sharing.hpp"
 #include "pathmine/table/table_builder.hpp"
 
 namespace pathmine {
@@ -92,8 +93,13 @@ public:
             results_.sections.begin(),
             {"Who was mined",
              {TableView{"sets", "Sets of patients", "Each set is its own denominator.", {}, sets_.rows()}}});
+        share(sets_, {.patients = "patients",
+                      .labels = {"set", "definition"},
+                      .counts = {{"patients"}, {"with_codes", "", "patients"}}});
         results_.tables.push_back(std::move(sets_));
         results_.tables.push_back(std::move(follow_on_));
+        share_methods(results_);
+        results_.shared_summary = {{"Rules are mined among {} patients.", {patients_.size()}}};
         return std::move(results_);
     }
 
@@ -269,19 +275,26 @@ private:
                                                  "The ratio compares the share with that among all the patients.",
                                                  {"code", "count", "patients", "share", "ratio"},
                                                  8});
+            section.items.emplace_back(shared_only(TableView{
+                codes.name, "The commonest codes afterwards", "", {"code", "count", "patients", "share"}, 8}));
             for (Section& own : part.sections) std::ranges::move(own.items, std::back_inserter(section.items));
             results_.append({.title = "", .tables = std::move(part.tables), .sections = {std::move(section)}});
         });
     }
 
     static Table empty_follow_on(std::string name) {
-        return {std::move(name),
-                {{"set", Role::other, Texts{}},
-                 {"code", Role::label, Texts{}},
-                 {"count", Role::count, Integers{}},
-                 {"patients", Role::count, Integers{}},
-                 {"share", Role::derived, Reals{}, "count", "patients"},
-                 {"ratio", Role::derived, Reals{}}}};
+        Table table{std::move(name),
+                    {{"set", Role::other, Texts{}},
+                     {"code", Role::label, Texts{}},
+                     {"count", Role::count, Integers{}},
+                     {"patients", Role::count, Integers{}},
+                     {"share", Role::derived, Reals{}, "count", "patients"},
+                     {"ratio", Role::derived, Reals{}}}};
+        share(table, {.patients = "count",
+                      .plain = {"set"},
+                      .labels = {"code"},
+                      .counts = {{"count", "", "patients"}, {"patients"}}});
+        return table;
     }
 
     const RulesPlan& plan_;
