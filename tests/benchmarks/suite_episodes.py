@@ -22,8 +22,8 @@ def compare(
     ours = bench.pathmine(*command)
     theirs = bench.peer("sklearn_mixture.py", size, variables * hours, k)
     yield Row(f"EM iteration, {case}", ours.phases["mixture"] / ITERATIONS, "scikit-learn", theirs.seconds, at_least)
+    yield Row(f"peak memory, {case}", ours.peak_mib, "scikit-learn", theirs.peak_mib, unit="MiB")
     if at_least is not None:
-        yield Row(f"peak memory, {case}", ours.peak_mib, "scikit-learn", theirs.peak_mib, unit="MiB")
         yield from bench.scaling(f"{ITERATIONS} EM iterations, {case}", "mixture", *command, at_least=1.7)
 
 
