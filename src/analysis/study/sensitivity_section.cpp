@@ -193,6 +193,8 @@ SavedVariant attempt_variant(const Variant& variant, const Study& study, const P
     try {
         context.executor.on_every_rank([&] { run_variant(variant, study, main, context, outcome); });
     } catch (const InputError& error) {
+        // The tables must not depend on the budget.
+        if (std::string_view(error.what()).find("Allow it with --memory") != std::string_view::npos) throw;
         outcome.problem = error.what();  // One corner of a grid must not cost the whole study.
     }
     context.folder = folder;
