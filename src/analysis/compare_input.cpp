@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <set>
 #include <unordered_map>
 
+#include "analysis/state_coder.hpp"
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 
@@ -121,6 +123,29 @@ Covariate as_factor(const Column& column) {
     return covariate;
 }
 
+/// A slip in one cell would otherwise become a level, or turn a quantity into dozens of them.
+void check_levels(const Covariate& factor) {
+    std::size_t numbers = 0;
+    for (const std::string& level : factor.levels) {
+        char* end = nullptr;
+        (void)std::strtod(level.c_str(), &end);
+        numbers += *end == '\0' ? 1 : 0;
+        if (std::ranges::none_of(factor.levels,
+                                 [&](const auto& other) { return other != level && spelt_alike(other, level); }))
+            continue;
+        throw InputError(
+            "some levels of \"{}\" differ only in case, dots, blanks or width. Spell them alike, or name the column "
+            "in --factors to keep them apart.",
+            factor.name);
+    }
+    if (numbers > most_numbered_levels) {
+        throw InputError(
+            "\"{}\" holds many numbers and some text. Empty the cells that are missing, or name the "
+            "column in --factors.",
+            factor.name);
+    }
+}
+
 Covariate covariate_of(const Column& column, const CompareSettings& settings) {
     const bool is_text = std::holds_alternative<Texts>(column.values);
     const bool stated = lists(settings.quantities, column.name);
@@ -128,8 +153,12 @@ Covariate covariate_of(const Column& column, const CompareSettings& settings) {
         throw InputError("--quantities names \"{}\", which has cells that are not numbers. Mend or empty them.",
                          column.name);
     }
-    if (is_text || lists(settings.factors, column.name) || (column.name == "cluster" && !stated))
-        return as_factor(column);
+    if (lists(settings.factors, column.name) || (column.name == "cluster" && !stated)) return as_factor(column);
+    if (is_text) {
+        Covariate factor = as_factor(column);
+        check_levels(factor);
+        return factor;
+    }
     Covariate covariate{column.name, {}, {}};
     std::set<double> seen;
     for (std::size_t row = 0; row < column.size(); ++row) {

@@ -13,6 +13,7 @@ namespace pathmine {
 namespace {
 
 bool is_numeral(std::string_view cell) {
+    cell = cell.substr(0, std::min(cell.find("e+"), cell.find("E+")));
     return !cell.empty() &&
            cell.find_first_not_of("0123456789.,", cell.starts_with('-') ? 1 : 0) == std::string_view::npos &&
            std::ranges::count(cell, '.') < 2;

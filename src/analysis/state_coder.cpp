@@ -4,6 +4,7 @@
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "pathmine/records/codes.hpp"
 
 namespace pathmine {
 namespace {
@@ -17,6 +18,11 @@ std::string_view without_zero_decimals(std::string_view label) {
 }
 
 }  // namespace
+
+bool spelt_alike(std::string_view a, std::string_view b) {
+    const auto is_numeral = [](std::string_view text) { return text.find_first_not_of("0123456789.") == text.npos; };
+    return !(is_numeral(a) && is_numeral(b)) && plain_code(a) == plain_code(b);
+}
 
 StateCoder::StateCoder(const std::string& declared, StateCase state_case)
     : state_case_(state_case), declared_(!declared.empty()) {
@@ -53,9 +59,10 @@ int StateCoder::add(std::string_view cell, const TableReader& reader, std::size_
     if (declared_ && label != missing_state)
         reader.fail(column, "this state is not in --states. Mend the cell, or add the state.");
     for (const std::string& known : labels_) {
-        if (state_case_ == StateCase::unstated && lower_case(known) == lower_case(label)) {
-            reader.fail(column, fmt::format("the states \"{}\" and \"{}\" differ only in case. Add --state-case lower "
-                                            "if they are one state, or --state-case keep if they are two.",
+        if (state_case_ != StateCase::keep && spelt_alike(known, label)) {
+            reader.fail(column, fmt::format("the states \"{}\" and \"{}\" differ only in case, dots, blanks or width. "
+                                            "Spell them alike (--state-case lower mends the case), or add "
+                                            "--state-case keep if they are two.",
                                             known, label));
         }
     }

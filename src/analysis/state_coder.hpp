@@ -11,6 +11,9 @@
 
 namespace pathmine {
 
+/// Whether two labels differ only in case, dots, blanks or width, and so are likely one. 2.5 and 25 are two.
+[[nodiscard]] bool spelt_alike(std::string_view a, std::string_view b);
+
 /// Numbers the states as cells name them.
 class StateCoder {
 public:

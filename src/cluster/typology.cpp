@@ -35,8 +35,9 @@ LinkageOptions linkage_options(const Tiles& tiles, const TypologyOptions& option
     if (options.all_indices) {
         const std::size_t steps = std::min<std::size_t>(distance_steps, tiles.distances().bound());
         linkage.later_sweeps += 1;
-        linkage.later_bytes += (partitions_per_sweep + 2) * ((threads + 2) * 8 * steps + 20 * tiles.size()) +
-                               4 * tiles.size() * k_count(options);
+        const std::size_t at_once = std::min(partitions_per_sweep, k_count(options)) + 1;
+        linkage.later_bytes +=
+            (at_once * threads + 4) * 8 * steps + tiles.size() * (36 * at_once + 4 * k_count(options));
     }
     return linkage;
 }

@@ -52,6 +52,7 @@ TEST_F(MeasureCommands, LongAndSpellTablesEqualTheWideOne) {
 }
 
 TEST_F(MeasureCommands, TimesGoByValue) {
+    EXPECT_EQ(described({"id,a,b,s\n1,9,1.0E+01,A\n"}, as_spells), described({"id,9,10\n1,A,A\n"}));
     EXPECT_EQ(described({"id,t,s\n1,w10,B\n1,w9,A\n"}, as_long), described({"id,w9,w10\n1,A,B\n"}));
     EXPECT_EQ(described({"id,t,s\n1,15JAN2021,B\n1,31DEC2020,A\n"}, as_long),
               described({"id,31DEC2020,15JAN2021\n1,A,B\n"}));
@@ -80,6 +81,7 @@ TEST_F(MeasureCommands, RefusalsNameTheRemedy) {
     refuses({"id,a,b,s\n1,201511,201602,A\n"}, as_spells, "Number the periods");
     refuses({"id,a,b,s\n1,1,99999,A\n"}, as_spells, "limit of 20000");
     refuses({"id,t,s\n1,1,A\n1,May,A\n"}, as_long, "times must all be");
+    refuses({"id,t,s\n1,1,low\n1,2,low.\n"}, as_long, "Spell them alike");
     refuses({"id,t,s\n1,1,A\n,2,A\n"}, as_long, "no id");
     refuses({"id,t,s\n1,1,A\n2,1,\n"}, as_long, "no state in any period");
     refuses({"id,t,sex,s\n1,1,f,A\n"}, as_long, "Name it with --state");

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -57,6 +58,10 @@ TEST_F(Typologies, CompareRefusesWhatItCannotTest) {
     };
     expect_refusal(with("id,g\n1,a\n2,a\n3,a\n4,a\n"), "the same for all");
     expect_refusal(with("id,g\n1,a\n2,b\n3,c\n4,d\n"), "4 parameters for 4 patients");
+    expect_refusal(with("id,g\n1,a\n2,b\n3,A\n4,b\n"), "differ only in case");
+    std::string ages = "id,g,t\n0,unknown,A\n";
+    for (int row = 1; row < 60; ++row) ages += fmt::format("{},{},{}\n", row, 20 + row % 20, row % 3);
+    expect_refusal(attempt({"compare", scratch.write("ages.csv", ages), "--by", "g"}), "many numbers and some text");
     expect_refusal(with("id,g\n1,a\n2,b\n3,a\n"), "no row for 1 of the 4");
     expect_refusal(with("id,g\n1,a\n2,b\n3,a\n4,b\n1,b\n"), "rows 1 and 5");
     expect_refusal(attempt({"compare", four}), "--by is missing");
