@@ -65,7 +65,7 @@ private:
         const std::uint64_t fitting = free_bytes_ / 2 / (80 + 12 * size);
         if (found <= std::min(options_.max_results, fitting)) return;
         throw InputError(
-            "more than {} itemsets occur in at least {} patients, and the search has only reached size {}. Raise "
+            "more than {} itemsets have a count of at least {}, and the search has only reached size {}. Raise "
             "--min-support or --min-count{}, or else raise {}.",
             format_count(std::min(options_.max_results, fitting)), format_count(itemsets_.min_count * thinning_), size,
             size > 1 ? fmt::format(", set --max-size {}", size - 1) : "",

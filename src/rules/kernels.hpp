@@ -1,8 +1,10 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace pathmine::rules {
 
@@ -10,6 +12,8 @@ using Word = std::uint64_t;
 inline constexpr std::size_t word_bits = 64;
 /// Bitmaps are a whole number of these words long, which fills the widest vector.
 inline constexpr std::size_t block_words = 8;
+/// Aligned, so that no vector straddles two cache lines.
+using Bitmaps = std::vector<Word, boost::alignment::aligned_allocator<Word, block_words * sizeof(Word)>>;
 
 /// The loops that are compiled for each instruction set.
 struct Kernels {

@@ -49,7 +49,7 @@ private:
         constexpr std::size_t words = 64;
         const Kernels kernels = best_kernels();
         const auto first_common = static_cast<std::uint32_t>(shard.first_common());
-        std::vector<Word> bitmaps(word_bits * words);
+        Bitmaps bitmaps(word_bits * words);
         const auto bitmap = [&](std::size_t item) { return &bitmaps[(item - first_common) * words]; };
         for (std::size_t basket = first_basket; basket < end_basket;) {
             for (std::size_t word = 0; word < words; ++word) {

@@ -77,7 +77,7 @@ const Word* Walker::bitmap(std::uint32_t item) const {
 }
 
 void Walker::move_to(ItemsetId id) {
-    share_ = static_cast<double>(itemsets_.count(id)) / root_count_;
+    present_count_ = itemsets_.count(id);
     std::size_t known = id.size - 1;
     for (std::uint32_t index = id.index; known > 0 && path_[known] != index; --known) {
         path_[known] = index;
@@ -94,8 +94,8 @@ void Walker::move_to(ItemsetId id) {
 
 void Walker::count_with(std::span<const std::uint32_t> items, std::uint32_t* counts) {
     // Visiting a basket costs about as much as this many words of a bitmap.
-    constexpr double words_per_basket = 150;
-    if (share_ * word_bits * words_per_basket < static_cast<double>(items.size()))
+    constexpr std::uint64_t words_per_basket = 150;
+    if (present_count_ * word_bits * words_per_basket < items.size() * root_count_)
         return count_in_baskets(items, counts);
     for (const std::uint32_t item : items)
         *counts++ = kernels_.count_common(present_, bitmap(item), projection_->words);

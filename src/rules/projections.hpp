@@ -11,7 +11,7 @@ namespace pathmine::rules {
 /// An itemset is counted under its rarest item, so its bitmaps are far shorter than the shard.
 struct Projection {
     std::size_t words = 0;
-    std::vector<Word> bitmaps = {};
+    Bitmaps bitmaps = {};
     std::vector<std::uint32_t> run_ends = {};  ///< Of the baskets of each stratum that occurs.
     std::vector<std::uint32_t> run_strata = {};
 };
@@ -44,9 +44,9 @@ private:
     std::vector<std::uint32_t> slot_of_;  ///< By item: its place among the partners, or no_code.
     std::vector<std::uint32_t> tally_;
     std::vector<std::uint32_t> path_;  ///< By size - 1, the prefixes whose intersections are in `stack_`.
-    std::vector<Word> stack_;
+    Bitmaps stack_;
     const Word* present_ = nullptr;
-    double share_ = 0;  ///< Of the root's baskets that hold the present itemset, over all ranks.
+    std::uint32_t present_count_ = 0;  ///< Over all ranks, as is the root's.
     std::uint32_t root_count_ = 0;
 };
 

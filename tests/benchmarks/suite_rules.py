@@ -2,8 +2,8 @@
 
 Baskets are simulated with 1,000 codes, skewed frequencies and 11 codes each, unless the row says otherwise. PyFIM's
 time is the least of its apriori, eclat and fpgrowth calls, with Python's garbage collector off; on large inputs a trial
-on 100,000 baskets picks the call. Chess and mushroom need the public data sets. The suite stops if the itemsets or
-nodes differ from the peer's."""
+on 100,000 baskets rules out the slow calls. Chess and mushroom need the public data sets. The suite stops if the
+itemsets or nodes differ from the peer's."""
 
 import csv
 import os
@@ -39,12 +39,12 @@ def itemset_rows(bench: Bench) -> Iterator[Row]:
     path = bench.simulate("baskets", "--n", patients, *BASKETS) / "baskets.txt"
     for one_in, at_least in [(100, 3), (1000, 5), (10_000, 2)]:
         case = f"{patients:,} baskets, {100 / one_in:g}% support"
-        row = itemsets(bench, case, path, patients // one_in, at_least)
+        row = itemsets(bench, case, path, max(patients // one_in, 20), at_least)
         yield row
         if one_in == 1000:
             full = bench.pathmine("rules", path, *BASKETS, "--min-count", patients // one_in)
             yield Row(f"{case}, with rules, tests and Mapper", full.seconds, "PyFIM, itemsets only", row.theirs)
-    command = ["rules", str(path), *BASKETS, "--itemsets-only", "--min-count", str(patients // 10_000)]
+    command = ["rules", str(path), *BASKETS, "--itemsets-only", "--min-count", str(max(patients // 10_000, 20))]
     yield from bench.scaling(f"counting, {case}", "count", *command, at_least=1.7)
 
     patients = bench.size(200_000)

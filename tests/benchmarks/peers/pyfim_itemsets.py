@@ -9,6 +9,7 @@ import gzip
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import fim
 
@@ -20,7 +21,7 @@ TRIAL_BASKETS = 100_000
 
 def read(path: str) -> Baskets:
     numbers: dict[str, int] = {}
-    with (gzip.open if path.endswith(".gz") else open)(path, "rt") as file:
+    with gzip.open(path, "rt") if path.endswith(".gz") else Path(path).open() as file:
         return [[numbers.setdefault(code, len(numbers)) for code in line.split()] for line in file]
 
 
@@ -37,5 +38,6 @@ if __name__ == "__main__":
     miners: list[Miner] = [fim.apriori, fim.eclat, fim.fpgrowth]
     step = len(baskets) // TRIAL_BASKETS
     if step > 1:
-        miners = [min(miners, key=lambda miner: mine(miner, baskets[::step], min_count // step))]
+        trials = [mine(miner, baskets[::step], min_count // step)[0] for miner in miners]
+        miners = [miner for miner, seconds in zip(miners, trials, strict=True) if seconds < 1.4 * min(trials)]
     print(*min(mine(miner, baskets, min_count) for miner in miners))
