@@ -274,9 +274,10 @@ private:
             "are left out, so a component may look broken.",
             subject_.noun);
         by_component.audience = Audience::full;
-        section.items = {
-            by_component, for_sharing,
-            shared(TableView{.table = named("components"), .title = "Components", .max_rows = most_lettered})};
+        TableView parts{.table = named("components"), .title = "Components", .max_rows = most_lettered};
+        // A column for each state would only repeat the typical ones, and push them off the page.
+        if (subject_.of_patients && subject_.typical) parts.columns = {"component", "nodes", "size", "typical"};
+        section.items = {by_component, for_sharing, shared(parts)};
         if (placing_.brief) return section;
         for (std::size_t m = 0; m < std::min(subject_.measure_names.size(), most_colourings); ++m) {
             const std::string& name = subject_.measure_names[m];
