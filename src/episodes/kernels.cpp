@@ -163,7 +163,7 @@ Densities::Densities(const Mixture& mixture, std::size_t bins)
         if (mixture.weights[c] > 0) log_weights[c] = std::log(mixture.weights[c]);
     }
     for (std::size_t i = 0; i < mixture.variances.size(); ++i) {
-        const std::size_t c = i % k;
+        const std::size_t c = i % k;  // NOLINT(clang-analyzer-core.DivideZero): a mixture has a cluster.
         const double precision = 1 / mixture.variances[i];
         const double peak = std::log(precision / (2 * std::numbers::pi)) / 2;
         square_terms[i / k * stride + c] = -precision / 2;

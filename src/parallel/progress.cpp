@@ -21,6 +21,11 @@ void Progress::show(const std::string& name, std::size_t done, std::size_t tasks
     }
     if (job_.seconds() < 0.05) first_done_ = done;
     if (done == tasks && std::exchange(bar_drawn_, false)) fmt::print(stderr, "\r\033[K");
+    // Many short jobs, such as the iterations of a fit, have no time left to show, but should not look like a hang.
+    if (done == tasks && silence_.seconds() > (terminal_ ? 10 : 60)) {
+        fmt::print(stderr, "{}: running, after {}\n", name, format_duration(run_.seconds()));
+        silence_ = {};
+    }
     if (done <= first_done_ || done == tasks || job_.seconds() < 1 || silence_.seconds() < (terminal_ ? 0.2 : 20))
         return;
 

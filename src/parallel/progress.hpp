@@ -23,6 +23,7 @@ private:
     std::mutex mutex_;
     std::string name_;
     std::size_t first_done_ = 0;  ///< A resumed job passes over its finished tasks in no time.
+    Stopwatch run_;
     Stopwatch job_;
     Stopwatch silence_;
 };

@@ -149,7 +149,10 @@ bool has_row_numbers(Rows data, const std::string& next_name) {
 Layout find_layout(std::string_view sample, const ReadOptions& options) {
     Layout layout{.separator = find_separator(sample, options),
                   .header_line = std::max<std::uint64_t>(options.header_line, 1)};
-    if (options.ragged) return layout;
+    if (options.ragged) {
+        if (options.header_line == 0 && sample.starts_with("sep=")) layout.header_line = 2;  // Excel's hint.
+        return layout;
+    }
     const std::vector<Row> rows = split_sample(sample, layout.separator, options.header_line);
     if (rows.size() < 2) return layout;
     const Rows table = options.header_line > 0 ? Rows(rows) : skip_titles(rows);

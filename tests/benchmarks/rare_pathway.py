@@ -45,7 +45,7 @@ def adjusted_rand(pairs: Counter[tuple[int, str]]) -> float:
 
 
 def judge(program: str, table: Path, truth: dict[str, str]) -> tuple[int | None, int, float]:
-    """The least k with a cluster that is mostly rare and holds most of the rare; their number; the overall agreement."""
+    """The least k with a mostly rare cluster that holds most of the rare; their number; the overall agreement."""
     out = table.with_suffix("")
     subprocess.run([program, "cluster", table, "--k", "2", "--quiet", "--out", out], check=True, capture_output=True)
     merges = [(int(row["left"]), int(row["right"])) for row in read(out / "tree.csv")]
