@@ -79,6 +79,7 @@ Results map_table(const MapperCommandSettings& settings, Context& context) {
         .distance = fmt::format("Rows were compared by the Euclidean distance over {} {} columns.", rows.measured,
                                 settings.mapper.scale == Scale::z ? "standardised" : "unscaled")};
     Results results = map_points(std::move(points), subject, settings.mapper, {}, context);
+    results.shared_summary = {{"{} rows.", {subject.leaf.size()}}};
     if (repeats > 0) {
         results.summary.push_back(
             fmt::format("{} rows repeat an earlier id; each is a point. If the id is in another column, set --id.",

@@ -46,8 +46,7 @@ public:
                                        format_count(subject_.leaf.size()), subject_.noun,
                                        format_count(graph_.nodes.size()), format_count(graph_.edges.size()),
                                        format_count(graph_.components.size()))};
-        if (subject_.of_patients)
-            results.shared_summary = {{"The Mapper graph is of {} " + subject_.noun + ".", {subject_.leaf.size()}}};
+
         results.tables.push_back(nodes());
         results.tables.push_back(drawing(results.tables.front()));
         for (const auto table : {&MapperReport::edges, &MapperReport::members, &MapperReport::components,

@@ -213,13 +213,16 @@ Section section_on_rules(std::size_t rules, bool has_labels, const Placing& plac
     Section section{"Rules"};
     Texts columns = has_labels ? Texts{"id", "rule"} : Texts{"id", "lhs", "rhs"};
     columns.insert(columns.end(), {"count", "support", "confidence", "lift", "adjusted_lift", "adjusted_q", "flagged"});
-    section.items.emplace_back(TableView{
+    TableView view{
         placing.prefix + "rules", "Leading rules",
         placing.brief ? ""
                       : "Patients with many codes have more of every pair, which alone raises the plain lift. The "
                         "adjusted lift compares patients with equally many codes, and only it decides what is flagged. "
                         "A flag shows association, not cause.",
-        columns, placing.brief ? 10U : 25U, Audience::both});
+        columns, placing.brief ? 10U : 25U};
+    section.items.emplace_back(view);
+    view.table = placing.prefix + "shown_rules";
+    section.items.emplace_back(shared_only(view));
     if (rules > most_plotted_rules) {
         section.items.emplace_back(
             Paragraph{fmt::format("Figures, and the results for sharing, are of the first {} rules.",

@@ -229,7 +229,7 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
     bands.table = "bands" + suffix;
     bands.caption = fmt::format(
         "Each row is a group of at least {} similar patients, and shows their commonest state in each period if enough "
-        "of them are in it. No row is one patient's sequence.",
+        "of them are in it.",
         2 * min_cell);
     Chart patients = chart("patients", Mark::stripes, "stripe", "Patient", "A few patients, one by one",
                            "Evenly spaced through the distinct sequences of the index plot.");

@@ -144,7 +144,7 @@ Results check_by_bootstrap(const Sequences& sequences, const Dissimilarity& dist
                                 replicates.count)},
         .tables = {table},
         .sections = {{"Stability",
-                      {Paragraph{verdict, !weak.empty(), true},
+                      {Paragraph{verdict, !weak.empty(), weak.empty()},
                        TableView{"stability",
                                  "Each cluster under resampling",
                                  "dissolved: the share of samples with a similarity of 0.5 or less; recovered: "

@@ -20,7 +20,7 @@ The rules below were applied by the program. They do not replace your check.
 RULES APPLIED
 
  1. Only tables, columns and sentences that are declared as shareable are here. There are no ids, no rows of single
-    patients, no file paths and no settings from which either could be read.
+    patients, no file paths and no list of the settings.
  2. A count of fewer than {2} patients is suppressed: an empty cell in CSV, a dash in the report. A zero is shown.
     Weighted counts, and counts of periods, are judged by the number of distinct patients behind them as well.
  3. A count of events, or of a rule, is also suppressed if fewer than {2} of its group are left without them.
@@ -32,8 +32,8 @@ RULES APPLIED
     the sum of its shown parts, unless a suppressed rest is large in number or as a share.
  7. Steps of the flow chart, and of survival curves, are joined until each holds at least {2} patients or none. Curves
     stand at round times, not at the times of events, and end while at least {2} patients are followed.
- 8. Statistics (means, coefficients, tests) come from the exact data, have three digits, and need at least {2} patients.
-    A hazard ratio needs that many events both in its level and in the reference.
+ 8. Statistics (means, coefficients, tests) come from the exact data, are cut to three or four digits, and need at
+    least {2} patients. A hazard ratio needs that many events both in its level and in the reference.
  9. A row of an index plot is a group of patients. It shows a state only where at least {2} of them are in it.
 10. Every figure is drawn from these protected tables.
 
@@ -46,7 +46,7 @@ RISK THAT REMAINS
 - Existence. The numbers of clusters and states are exact, so a reader can tell that a small one was left out.
 - Names. Titles, and the names of columns, periods, variables and criteria, appear as the analyst wrote them.
 - Units. Each input row, episode or area counts as one patient. If one person can have several, or if an area's series
-  rests on few people, a cell may hold fewer people than it says.
+  rests on few people, a cell may hold fewer people than it says. The nodes of a graph of rules count rules.
 - Medians and quartiles can equal one patient's value. They need {2} patients on each side.
 )";
 

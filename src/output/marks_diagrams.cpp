@@ -176,7 +176,10 @@ Panel graph_panel(Plot& plot, const Rows& rows) {
         panel.x.include(plot.x.at(row));
         panel.y.include(plot.y.at(row));
     }
-    panel.height = plot.chart->panel.empty() ? 540 : 280;
+    // A flat layout, such as a chain, needs no tall frame.
+    const double tallest = plot.chart->panel.empty() ? 540 : 280;
+    const double wanted = 880 * (panel.y.high - panel.y.low) / (panel.x.high - panel.x.low) + 2 * largest_node;
+    panel.height = std::isfinite(wanted) ? std::clamp(wanted, 100.0, tallest) : tallest;
     panel.draw = [&plot, &rows](Svg& svg, const Frame& frame) { draw_graph(svg, frame, plot, rows); };
     return panel;
 }

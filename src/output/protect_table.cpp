@@ -75,10 +75,11 @@ private:
     std::map<std::string, Column> repeated_;
 };
 
-/// Three digits, and whole units at least, so that a year keeps its meaning.
-double few_digits(double value) {
+/// Whole units at least, so that a year keeps its meaning.
+double few_digits(double value, int digits) {
     if (!std::isfinite(value)) return value;
-    return std::abs(value) >= 100 ? std::round(value) : std::strtod(fmt::format("{:.3g}", value).c_str(), nullptr);
+    if (std::abs(value) >= std::pow(10, digits - 1)) return std::round(value);
+    return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
 }
 
 class Protector {
@@ -247,7 +248,7 @@ private:
                     if (!enough) (*texts)[i] = "\u2013";
                 } else {
                     double& value = std::get<Reals>(column.values)[i];
-                    value = enough ? few_digits(value) : NAN;
+                    value = enough ? few_digits(value, statistics.digits) : NAN;
                 }
             }
         }

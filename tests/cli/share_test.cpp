@@ -291,6 +291,7 @@ TEST_F(ShareFolder, HidesARuleOfThreeAndSmallNodes) {
     run("rules --min-count 3 --min-confidence 0.3", input("codes.csv", table_of("id,code", rows)),
         {"itemsets.csv", "figures/rules.svg"});
     EXPECT_THAT(read_file(scratch / "out/rules.csv"), HasSubstr("RAREa,RAREb,3,"));
+    EXPECT_THAT(read_file(share / "report.html"), HasSubstr("Leading rules"));
     const Cells rules = shared("rules.csv");
     ASSERT_GT(rules.texts.at("lift").size(), 20);
     const auto first = [&](const char* column) { return rules.numbers(column).front(); };

@@ -25,13 +25,13 @@ struct SharedCount {
     std::string out_of = {};    ///< The patients of whom these are some. Too few others suppress the count too.
 };
 
-/// Means, coefficients or tests, which counts cannot give. They keep three digits where enough patients are behind
-/// them.
+/// Means, coefficients or tests, which counts cannot give. They are shown where enough patients are behind them.
 struct SharedStatistics {
     ColumnNames columns;
     std::string patients = {};  ///< Empty: the row's.
     /// For columns that are named after a state or code: the patients who have it. With too few, the columns go.
     std::optional<std::int64_t> named_by = {};
+    int digits = 3;  ///< More would help to work back to the data.
 };
 
 /// The values of a count, in the rows that agree in `within`, are parts of one whole.

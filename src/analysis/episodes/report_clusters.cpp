@@ -57,14 +57,14 @@ struct Curves {
     }
 };
 
-/// `patients` are those of each row's cluster.
+/// `patients` are those of each row's cluster. Three digits would draw a temperature or a pH as stairs.
 void share_curves(Table& table, ColumnNames statistics, Integers patients) {
     share(table, {.patients = "in_cluster",
                   .plain = {"cluster", "hour"},
                   .labels = {"variable"},
                   .named_by = "measured",
                   .counts = {{"measured"}},
-                  .statistics = {{std::move(statistics), "measured"}},
+                  .statistics = {{.columns = std::move(statistics), .patients = "measured", .digits = 4}},
                   .extra = {patient_column("in_cluster", std::move(patients))}});
 }
 
