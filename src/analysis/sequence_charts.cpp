@@ -243,6 +243,9 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
     entropy.colour_title = "";
     entropy.levels = {};
     entropy.rule_y = 0;  // A cut axis would make noise look like change.
+    Chart shown_entropy = shared_only(entropy);
+    shown_entropy.caption += " Suppressed states do not count, so it can be too low.";
+    entropy.audience = Audience::full;
     mean_times.x = "state";
     mean_times.x_title = "State";
     results.sections.push_back({title,
@@ -251,7 +254,7 @@ void add_sequence_charts(const Sequences& sequences, std::span<const SequenceGro
                                  index, bands, patients, frequency,
                                  chart("modal", Mark::bar, "share", "Share of patients", "Modal state",
                                        "The commonest state of each period, and the share of patients in it."),
-                                 entropy, mean_times}});
+                                 entropy, shown_entropy, mean_times}});
 }
 
 void add_transitions(const Sequences& sequences, Results& results) {

@@ -274,7 +274,7 @@ private:
         section_.items.emplace_back(
             shared_only(TableView{"groups",
                                   "Follow-up by group",
-                                  "The median is the time at which the survival curve reaches a half.",
+                                  "The median is read off the life-table curve, so it is approximate.",
                                   {},
                                   max_groups}));
         section_.items.emplace_back(shared_only(TableView{"log_rank", "Log-rank tests"}));
