@@ -126,6 +126,7 @@ TEST(Reader, ReadsBasketsLineByLine) {
     options.ragged = true;
     EXPECT_EQ(read_grid("1 3  5 \n\n2\n", options), (Grid{{}, {"1", "3", "5"}, {"2"}}));
     EXPECT_EQ(read_grid("rye bread,tea,\nsoft cheese\n", options), (Grid{{}, {"rye bread", "tea"}, {"soft cheese"}}));
+    EXPECT_EQ(read_grid("sep=;\na;b\n", options), (Grid{{}, {"a", "b"}}));
 }
 
 TEST(Reader, ReadsAPipe) {
