@@ -1,6 +1,6 @@
 #include "analysis/sequence_charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

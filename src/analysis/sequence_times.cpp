@@ -1,6 +1,6 @@
 #include "analysis/sequence_times.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

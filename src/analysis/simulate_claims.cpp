@@ -1,6 +1,6 @@
 #include "pathmine/analysis/simulate_claims.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "pathmine/analysis/simulate_trends.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pathmine/core/text.hpp"
 #include "pathmine/output/csv.hpp"

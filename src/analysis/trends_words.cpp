@@ -1,5 +1,5 @@
 // The summary, warnings and methods paragraph of a search for trends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "pathmine/cluster/linkage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The marks that place values on a numeric scale: lines, steps, points and forest plots.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

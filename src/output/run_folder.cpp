@@ -1,6 +1,6 @@
 #include "pathmine/output/run_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <set>

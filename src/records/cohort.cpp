@@ -1,6 +1,6 @@
 #include "pathmine/records/cohort.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "pathmine/records/follow_up.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "pathmine/simulate/trends.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "pathmine/table/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

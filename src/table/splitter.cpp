@@ -1,6 +1,6 @@
 #include "table/splitter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

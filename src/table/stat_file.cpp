@@ -1,6 +1,6 @@
 #include "table/stat_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <readstat.h>
 #include <ucontext.h>
 

@@ -1,5 +1,5 @@
 // Runs that are stopped again and again, and go on with another number of ranks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "support/files.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/episodes/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "analysis/study/code_windows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

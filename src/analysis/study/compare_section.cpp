@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/study/section.hpp"
 #include "pathmine/analysis/compare.hpp"

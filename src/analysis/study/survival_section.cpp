@@ -1,5 +1,5 @@
 // The sections that model the study's patients.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Rates by area and period from the records of everyone, passed to the search for trends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
