@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/blocks.hpp"
 #include "cluster/link_sums.hpp"
 #include "cluster/pages.hpp"
 
@@ -43,7 +44,8 @@ void join_ranks(const Forest& forest, Square<Number>& sums, Executor& executor) 
 
 /// Each pair of items lands on one side of the diagonal of the coordinator's matrix.
 template <class Number>
-void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums) {
+void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums,
+                    const PartialResult& partial) {
     const Members members(forest, roots);
     std::vector<std::uint32_t> group_of(forest.items());
     for (std::size_t i = 0; i < members.items.size(); ++i) group_of[members.items[i]] = members.groups[i];
@@ -59,11 +61,31 @@ void fold_all_tiles(const Forest& forest, std::span<const Node> roots, Tiles& ti
         fold_tile<Number>(forest, tile, side(place.first_row, tile.rows()), side(place.first_column, tile.columns()),
                           {sums[0], sums.stride(), locks});
     };
-    const PartialResult partial{
-        [&] { join_ranks(forest, sums, tiles.executor()); },
-        [&](Archive& archive) { archive.copy(sums[0], sums.size() * sums.stride() * sizeof(Number)); }};
-    tiles.sweep("Last pass of the tree", fold, partial);
-    partial.gather();
+    tiles.sweep("Last pass of the tree, all pairs", fold, partial);
+}
+
+/// The same from blocks of whole clusters. It uses no kept tile, but writes each sum once.
+template <class Number>
+void fold_blocks(const Forest& forest, std::span<const Node> roots, Tiles& tiles, Square<Number>& sums,
+                 const PartialResult& partial) {
+    const Blocks blocks(forest, roots, {}, tiles.distances().bound());
+    const Members all(forest, roots);
+    const BlockPairs pairs(blocks.size());
+    std::vector<std::pair<Tile, std::vector<Number>>> scratch(tiles.executor().threads());
+    const auto fold = [&](std::size_t task, std::size_t thread) {
+        auto& [tile, found] = scratch[thread];
+        for (const auto& [a, b] : pairs.of(task)) {
+            const std::span<const Position> rows = blocks[a];
+            const std::span<const Position> columns = blocks[b];
+            if (a == b && rows.size() == 1) continue;
+            link_sums(forest, tiles.distances(), Members(all, rows), Members(all, columns), tile, found);
+            for (std::size_t r = 0; r < rows.size(); ++r) {
+                for (std::size_t c = 0; c < (a == b ? r : columns.size()); ++c)
+                    sums[rows[r]][columns[c]] = found[r * columns.size() + c];
+            }
+        }
+    };
+    tiles.executor().for_each({"Last pass of the tree", pairs.tasks()}, fold, partial);
 }
 
 template <class Number>
@@ -156,13 +178,19 @@ private:
 };
 
 template <class Number>
-void finish(Forest& forest, Tiles& tiles) {
+void finish(Forest& forest, Tiles& tiles, bool sweeps) {
     Executor& executor = tiles.executor();
     const std::vector<Node> roots = forest.roots();
     Square<Number> sums(roots.size(), forest.empty<Number>());
     {
         const Phase phase = executor.phase("gather sums");
-        fold_all_tiles(forest, roots, tiles, sums);
+        const PartialResult partial{
+            [&] { join_ranks(forest, sums, executor); },
+            [&](Archive& archive) { archive.copy(sums[0], sums.size() * sums.stride() * sizeof(Number)); }};
+        // A giant cluster would make one long task.
+        const bool uneven = std::ranges::any_of(roots, [&](Node root) { return forest.size(root) > 16 * Tile::side; });
+        (sweeps || uneven ? fold_all_tiles<Number> : fold_blocks<Number>)(forest, roots, tiles, sums, partial);
+        partial.gather();
     }
     const Phase phase = executor.phase("merge densely");
     executor.on_coordinator([&] {
@@ -173,9 +201,9 @@ void finish(Forest& forest, Tiles& tiles) {
 
 }  // namespace
 
-void finish_densely(Forest& forest, Tiles& tiles) {
+void finish_densely(Forest& forest, Tiles& tiles, bool sweeps) {
     if (forest.root_count() < 2) return;
-    forest.narrow() ? finish<std::uint64_t>(forest, tiles) : finish<Sum>(forest, tiles);
+    forest.narrow() ? finish<std::uint64_t>(forest, tiles, sweeps) : finish<Sum>(forest, tiles, sweeps);
 }
 
 }  // namespace pathmine

@@ -122,8 +122,9 @@ PassPlan next_pass(const Workload& work, const Forest& forest, const LinkageOpti
                    std::uint64_t kept_bytes) {
     const Plan plan = next_plan(work, forest.root_count(), kept_bytes);
     const bool dense = options.dense_limit ? forest.root_count() <= *options.dense_limit : plan.neighbours == 0;
-    if (dense || forest.root_count() == 1) return {};
-    return {options.neighbours.value_or(plan.neighbours > 0 ? plan.neighbours : 32), plan.sweeps};
+    const bool sweeps = options.sweeps.value_or(plan.sweeps);
+    if (dense || forest.root_count() == 1) return {0, sweeps};
+    return {options.neighbours.value_or(plan.neighbours > 0 ? plan.neighbours : 32), sweeps};
 }
 
 }  // namespace
@@ -152,10 +153,12 @@ LinkageResult build_tree(Tiles& tiles, const Weights& weights, const LinkageOpti
         auto& [merges, passes, tree] = state;
         for (const Link& link : std::span(merges).subspan(forest.merges().size())) forest.merge(link);
         // Ranks may round the plan differently, so the coordinator's holds.
-        const PassPlan pass = executor.from_coordinator([&] { return next_pass(work, forest, options, kept_bytes); });
+        PassPlan pass = executor.from_coordinator([&] { return next_pass(work, forest, options, kept_bytes); });
+        // Either way fits any budget, and only the way already begun can use what was saved of it.
+        pass.sweeps = executor.remember(pass.neighbours == 0 ? "finish" : "pass", [&] { return pass.sweeps; });
         merges = {};
         if (pass.neighbours == 0) {
-            finish_densely(forest, tiles);
+            finish_densely(forest, tiles, pass.sweeps);
             tree = executor.from_coordinator([&] { return forest.tree(tiles.distances().unit()); });
             return false;
         }

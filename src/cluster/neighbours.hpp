@@ -19,7 +19,7 @@ struct Neighbours {
 
 struct PassPlan {
     std::size_t neighbours = 0;  ///< The most in a list; 0 if the dense finish comes instead.
-    bool sweeps = false;         ///< A first pass goes through all the tiles, so that those to be kept are filled.
+    bool sweeps = false;  ///< A first pass or a finish goes through the tiles that may be kept, not through blocks.
 };
 
 /// One pass over the pairs of items. The coordinator gets each cluster's nearest, in the order of `Forest::roots`:

@@ -46,7 +46,8 @@ public:
         for (std::size_t passes = 0; clusters >= 1; ++passes) {
             const Plan plan{
                 .neighbours = passes == 0 ? 0 : neighbours,
-                .sweeps = all_pairs() < near_pairs(1),
+                .sweeps =
+                    passes == 0 ? gather_by_sweep(clusters) < gather_by_blocks(clusters) : all_pairs() < near_pairs(1),
                 .kept_bytes = static_cast<std::uint64_t>(kept_bytes_),
                 .seconds = seconds + dense(clusters),
                 .bytes = static_cast<std::uint64_t>(kept_bytes_ + std::max(bytes, dense_bytes(work_, clusters)))};
@@ -88,9 +89,17 @@ private:
         return tiles + on_demand + links * 450e-9 * work_.ranks / work_.workers;
     }
 
+    [[nodiscard]] double gather_by_sweep(double clusters) const {
+        return sweep() + pairs_ * (0.6 + std::min(1.5, clusters / 6000) + 2 * clusters / work_.items) * 1e-9;
+    }
+
+    [[nodiscard]] double gather_by_blocks(double clusters) const {
+        return pairs_ * (1.3 * work_.seconds_per_pair + (0.3 + 3 * clusters / work_.items) * 1e-9);
+    }
+
     [[nodiscard]] double dense(double clusters) const {
-        const double scatter = pairs_ * (0.6 + 5 * clusters / work_.items) * 1e-9;
-        return sweep() + scatter + clusters * clusters * work_.sum_bytes * (1.7 + std::log2(work_.ranks)) * 1e-9;
+        return std::min(gather_by_sweep(clusters), gather_by_blocks(clusters)) +
+               clusters * clusters * work_.sum_bytes * (1.7 + std::log2(work_.ranks)) * 1e-9;
     }
 
     const Workload& work_;

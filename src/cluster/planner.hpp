@@ -24,7 +24,7 @@ struct Workload {
 
 struct Plan {
     std::size_t neighbours = 0;  ///< For the next pass; 0 if the dense finish comes next.
-    bool sweeps = false;         ///< Whether a first pass fills the kept tiles, and so skips nothing.
+    bool sweeps = false;         ///< Whether the next step goes through the tiles that may be kept.
     std::uint64_t kept_bytes = 0;
     double seconds = 0;
     std::uint64_t bytes = 0;

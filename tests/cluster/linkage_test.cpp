@@ -120,10 +120,13 @@ TEST_P(EveryLinkage, PassesOverManyTilesGiveTheDenseTree) {
                               Shape::wide_numbers}) {
         SCOPED_TRACE(static_cast<int>(shape));
         const Case data = make_case(shape, 790, 7);
-        const LinkageResult dense = build(data, {.method = GetParam(), .dense_limit = 790});
-        const LinkageResult passes =
-            build(data, {.method = GetParam(), .neighbours = 48, .dense_limit = 40, .kept_bytes = 300'000},
-                  {.threads = 2, .backwards = true});
+        const LinkageResult dense = build(data, {.method = GetParam(), .dense_limit = 790, .sweeps = true});
+        const LinkageResult passes = build(
+            data, {.method = GetParam(), .neighbours = 48, .dense_limit = 40, .kept_bytes = 300'000, .sweeps = true},
+            {.threads = 2, .backwards = true});
+        for (const std::size_t dense_limit : {300, 790})
+            EXPECT_TRUE(build(data, {.method = GetParam(), .dense_limit = dense_limit, .sweeps = false}).tree ==
+                        dense.tree);
         EXPECT_EQ(dense.passes, 0U);
         EXPECT_GT(passes.passes, 0U);
         EXPECT_TRUE(passes.tree == dense.tree);
@@ -170,7 +173,7 @@ TEST_P(EveryLinkage, SketchesSaveWorkAndChangeNothing) {
         Tiles tiles(grid, executor);
         grid.computed = 0;
         return build_tree(tiles, weights,
-                          {.method = GetParam(), .neighbours = 12, .dense_limit = dense_limit, .kept_bytes = 0})
+                          {.method = GetParam(), .neighbours = 12, .dense_limit = dense_limit, .sweeps = false})
             .tree;
     };
     const Tree expected = tree(grid.size());

@@ -27,6 +27,7 @@ struct LinkageOptions {
     std::optional<std::size_t> neighbours = {};    ///< The most that a cluster lists in a pass; at least 2.
     std::optional<std::size_t> dense_limit = {};   ///< The number of clusters at which passes end.
     std::optional<std::uint64_t> kept_bytes = {};  ///< Of tiles, on each rank.
+    std::optional<bool> sweeps = {};  ///< Whether the first pass and the finish use those tiles, or blocks of clusters.
 };
 
 struct LinkageResult {
