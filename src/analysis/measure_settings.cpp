@@ -1,6 +1,7 @@
 #include "pathmine/analysis/measure_settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "analysis/survival_terms.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 #include "pathmine/analysis/survival.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

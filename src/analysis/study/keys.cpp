@@ -1,6 +1,7 @@
 #include "analysis/study/keys.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "analysis/study/rule_contrast.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

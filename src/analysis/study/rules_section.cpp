@@ -1,5 +1,6 @@
 // Rules before and after the index date, and what follows each leading rule and each cluster.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // Repeats a study from its cohort to its hazard ratios under other settings, on records that are read once.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
