@@ -29,6 +29,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(CLI11 REQUIRED CONFIG)
 find_package(tomlplusplus REQUIRED CONFIG)
 # These have no CMake package.
@@ -52,7 +53,7 @@ target_link_libraries(pathmine
     PUBLIC fmt::fmt
     PRIVATE Boost::mpi Boost::serialization MPI::MPI_CXX
             $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy HDF5::HDF5 $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-            tomlplusplus::tomlplusplus ZLIB::ZLIB
+            tomlplusplus::tomlplusplus ZLIB::ZLIB Iconv::Iconv
             ${XXHASH_LIBRARY} ${ZSTD_LIBRARY} ${READSTAT_LIBRARY})
 
 file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cpp)

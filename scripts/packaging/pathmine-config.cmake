@@ -9,6 +9,7 @@ find_dependency(hwy CONFIG)
 find_dependency(HDF5 COMPONENTS C)
 find_dependency(fmt CONFIG)
 find_dependency(ZLIB)
+find_dependency(Iconv)
 find_dependency(tomlplusplus CONFIG)
 
 include(${CMAKE_CURRENT_LIST_DIR}/pathmine-targets.cmake)

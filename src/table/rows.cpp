@@ -57,7 +57,10 @@ void TableRows::read_header(TableHead& head) {
     }
     if (!head.generated) head.layout = find_layout(sample, head.options);
     splitter_.set_separator(head.layout.separator);
-    if (head.options.ragged) return;
+    if (head.options.ragged) {
+        for (std::uint64_t line = 1; line < head.layout.header_line && splitter_.next();) line = splitter_.line() + 1;
+        return;
+    }
     do {
         if (!splitter_.next()) {
             throw InputError("{} is empty. It needs a header with the columns' names, then rows.", head.path.string());

@@ -127,6 +127,8 @@ TEST(Reader, ReadsBasketsLineByLine) {
     EXPECT_EQ(read_grid("1 3  5 \n\n2\n", options), (Grid{{}, {"1", "3", "5"}, {"2"}}));
     EXPECT_EQ(read_grid("rye bread,tea,\nsoft cheese\n", options), (Grid{{}, {"rye bread", "tea"}, {"soft cheese"}}));
     EXPECT_EQ(read_grid("sep=;\na;b\n", options), (Grid{{}, {"a", "b"}}));
+    options.header_line = 3;
+    EXPECT_EQ(read_grid("An export\n\na b\nc\n", options), (Grid{{}, {"a", "b"}, {"c"}}));
 }
 
 TEST(Reader, ReadsAPipe) {
