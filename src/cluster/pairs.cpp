@@ -1,12 +1,19 @@
 #include "pathmine/cluster/pairs.hpp"
 
 #include <algorithm>
+#include <boost/core/noinit_adaptor.hpp>
 #include <cmath>
 #include <type_traits>
 #include <vector>
 
+#include "cluster/tile_kernels.hpp"
+
 namespace pathmine {
 namespace {
+
+/// Every cell of a stripe is about to be written, so clearing it would be wasted.
+template <class Cell>
+using Stripe = std::vector<Cell, boost::noinit_adaptor<std::allocator<Cell>>>;
 
 // A stripe, its repeats and their copies on the way to the coordinator.
 std::uint64_t bytes_per_stripe_row(const Dissimilarity& distances, std::size_t rows, const Executor& executor) {
@@ -21,21 +28,21 @@ std::size_t stripe_height(const Dissimilarity& distances, std::size_t rows, Exec
 }
 
 template <class Cell>
-void convert(const Distance* from, std::size_t count, double unit, Cell* __restrict to) {
+void convert(const Distance* from, std::size_t count, double unit, Cell* to) {
     if constexpr (std::is_floating_point_v<Cell>) {
-        for (std::size_t c = 0; c < count; ++c) to[c] = static_cast<Cell>(static_cast<std::int32_t>(from[c]) * unit);
+        scale_row(from, count, unit, to);
     } else {
-        for (std::size_t c = 0; c < count; ++c) to[c] = static_cast<Cell>(from[c]);
+        narrow_row(from, count, sizeof(Cell), reinterpret_cast<std::byte*>(to));
     }
 }
 
 /// Writes each row's distances to the columns end to end; in a `triangle`, row r starts at column r.
 template <class Cell>
-std::vector<Cell> fill_rows(const Dissimilarity& distances, std::span<const Item> rows, std::span<const Item> columns,
-                            bool triangle) {
+Stripe<Cell> fill_rows(const Dissimilarity& distances, std::span<const Item> rows, std::span<const Item> columns,
+                       bool triangle) {
     const std::size_t count = columns.size();
     const auto start = [&](std::size_t r) { return r * count - (triangle ? pair_count(r) : 0); };
-    std::vector<Cell> cells(start(rows.size()));
+    Stripe<Cell> cells(start(rows.size()));
     std::vector<std::uint32_t> order = item_range(0, rows.size());
     std::ranges::sort(order, {}, [&](std::uint32_t r) { return rows[r]; });
     std::vector<Item> sorted(rows.size());
@@ -57,8 +64,7 @@ std::vector<Cell> fill_rows(const Dissimilarity& distances, std::span<const Item
 }
 
 template <class Cell>
-std::vector<Cell> fill_stripe(const Dissimilarity& distances, std::span<const Item> rows,
-                              std::span<const Item> columns) {
+Stripe<Cell> fill_stripe(const Dissimilarity& distances, std::span<const Item> rows, std::span<const Item> columns) {
     std::vector<std::uint32_t> slot_of(distances.size(), UINT32_MAX);
     std::vector<Item> distinct;
     std::vector<std::uint32_t> slots;
@@ -72,8 +78,8 @@ std::vector<Cell> fill_stripe(const Dissimilarity& distances, std::span<const It
     if (10 * distinct.size() > 8 * columns.size()) return fill_rows<Cell>(distances, rows, columns, true);
 
     // Repeats are common enough to compute once and copy.
-    const std::vector<Cell> once = fill_rows<Cell>(distances, rows, distinct, false);
-    std::vector<Cell> cells(rows.size() * columns.size() - pair_count(rows.size()));
+    const Stripe<Cell> once = fill_rows<Cell>(distances, rows, distinct, false);
+    Stripe<Cell> cells(rows.size() * columns.size() - pair_count(rows.size()));
     Cell* __restrict to = cells.data();
     for (std::size_t r = 0; r < rows.size(); ++r) {
         const Cell* row = &once[r * distinct.size()];
@@ -95,7 +101,7 @@ void stream_as(const Dissimilarity& distances, std::span<const Item> items, Exec
             return fill_stripe<Cell>(distances, items.subspan(first, std::min(height, rows - first)),
                                      items.subspan(first + 1));
         },
-        [&](std::size_t, const std::vector<Cell>& cells) { sink(std::as_bytes(std::span(cells))); }, sunk);
+        [&](std::size_t, const Stripe<Cell>& cells) { sink(std::as_bytes(std::span(cells))); }, sunk);
 }
 
 }  // namespace

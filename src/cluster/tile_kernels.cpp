@@ -13,14 +13,14 @@ namespace pathmine::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The compiler vectorises these two for each target.
+// The compiler vectorises these three for each target.
 template <class Cell>
-void pack_as(const Tile& tile, Cell* HWY_RESTRICT cells) {
-    const std::size_t columns = tile.columns();
-    for (std::size_t r = 0; r < tile.rows(); ++r, cells += columns) {
-        const Distance* HWY_RESTRICT row = tile[r];
-        for (std::size_t c = 0; c < columns; ++c) cells[c] = static_cast<Cell>(row[c]);
-    }
+void narrow_as(const Distance* HWY_RESTRICT row, std::size_t count, Cell* HWY_RESTRICT cells) {
+    for (std::size_t c = 0; c < count; ++c) cells[c] = static_cast<Cell>(row[c]);
+}
+
+void scale(const Distance* HWY_RESTRICT row, std::size_t count, double unit, float* HWY_RESTRICT cells) {
+    for (std::size_t c = 0; c < count; ++c) cells[c] = static_cast<float>(static_cast<std::int32_t>(row[c]) * unit);
 }
 
 template <class Cell>
@@ -32,10 +32,10 @@ void unpack_as(const Cell* HWY_RESTRICT cells, Tile& tile) {
     }
 }
 
-void pack(const Tile& tile, std::size_t cell_bytes, std::byte* cells) {
-    if (cell_bytes == 1) pack_as(tile, reinterpret_cast<std::uint8_t*>(cells));
-    if (cell_bytes == 2) pack_as(tile, reinterpret_cast<std::uint16_t*>(cells));
-    if (cell_bytes == 4) pack_as(tile, reinterpret_cast<std::uint32_t*>(cells));
+void narrow(const Distance* row, std::size_t count, std::size_t cell_bytes, std::byte* cells) {
+    if (cell_bytes == 1) narrow_as(row, count, reinterpret_cast<std::uint8_t*>(cells));
+    if (cell_bytes == 2) narrow_as(row, count, reinterpret_cast<std::uint16_t*>(cells));
+    if (cell_bytes == 4) narrow_as(row, count, reinterpret_cast<std::uint32_t*>(cells));
 }
 
 void unpack(const std::byte* cells, std::size_t cell_bytes, Tile& tile) {
@@ -121,14 +121,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pathmine {
 
-HWY_EXPORT(pack);
+HWY_EXPORT(narrow);
+HWY_EXPORT(scale);
 HWY_EXPORT(unpack);
 HWY_EXPORT(transpose);
 HWY_EXPORT(add_weighted);
 HWY_EXPORT(screen);
 
+void narrow_row(const Distance* row, std::size_t count, std::size_t cell_bytes, std::byte* cells) {
+    HWY_DYNAMIC_DISPATCH(narrow)(row, count, cell_bytes, cells);
+}
+
+void scale_row(const Distance* row, std::size_t count, double unit, float* cells) {
+    HWY_DYNAMIC_DISPATCH(scale)(row, count, unit, cells);
+}
+
 void pack_tile(const Tile& tile, std::size_t cell_bytes, std::byte* cells) {
-    HWY_DYNAMIC_DISPATCH(pack)(tile, cell_bytes, cells);
+    for (std::size_t r = 0; r < tile.rows(); ++r)
+        narrow_row(tile[r], tile.columns(), cell_bytes, cells + r * tile.columns() * cell_bytes);
 }
 
 void unpack_tile(const std::byte* cells, std::size_t cell_bytes, Tile& tile) {

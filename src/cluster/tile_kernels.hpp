@@ -8,6 +8,11 @@
 // The vector loops that tile consumers share.
 namespace pathmine {
 
+/// Writes distances as unsigned integers of 1, 2 or 4 bytes.
+void narrow_row(const Distance* row, std::size_t count, std::size_t cell_bytes, std::byte* cells);
+/// Writes the real numbers that they stand for.
+void scale_row(const Distance* row, std::size_t count, double unit, float* cells);
+
 /// Copies a tile to or from unpadded cells of 1, 2 or 4 bytes.
 void pack_tile(const Tile& tile, std::size_t cell_bytes, std::byte* cells);
 void unpack_tile(const std::byte* cells, std::size_t cell_bytes, Tile& tile);
