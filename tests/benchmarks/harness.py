@@ -115,7 +115,7 @@ class Bench:
 
         return fastest(attempt, self.patience_seconds)
 
-    def scaling(self, case: str, phase: str, *arguments: Argument, at_least: float = 1.8) -> list[Row]:
+    def scaling(self, case: str, phase: str, *arguments: Argument, at_least: float | None = 1.8) -> list[Row]:
         """One phase on two ranks against one, with a thread each. Empty on a machine with one core."""
         if len(CORES) < 2:
             return []

@@ -33,10 +33,11 @@ def rows(bench: Bench) -> Iterator[Row]:
         yield Row(case, ours.phases["fit"] + ours.phases["permutations"], "NumPy", theirs.seconds, at_least)
         if at_least:
             yield Row(f"{case}, whole command", ours.seconds, "NumPy", theirs.seconds)
-            many = bench.size(20 * PERMUTATIONS)
-            command = ["trends", str(path), *PLAIN_TEST, "--permutations", str(many)]
-            yield from bench.scaling(f"{case}, {many:,} permutations", "permutations", *command)
 
     areas = bench.size(30_000)
-    region = bench.pathmine("trends", bench.simulate("trends", "--n", areas) / "trends.csv")
+    path = bench.simulate("trends", "--n", areas) / "trends.csv"
+    many = bench.size(25 * PERMUTATIONS)
+    command = ["trends", str(path), *PLAIN_TEST, "--permutations", str(many)]
+    yield from bench.scaling(f"{areas:,} areas, 52 periods, {many:,} permutations", "permutations", *command)
+    region = bench.pathmine("trends", path)
     yield Row(f"peak memory, {areas:,} areas, default settings", region.peak_mib, "the target", 2048, 1, unit="MiB")
