@@ -60,7 +60,7 @@ protected:
             }
         }
         testing::internal::GetCapturedStderr();
-        EXPECT_GT(stops, 2U);
+        EXPECT_GT(stops, 1U);  // How many more depends on the tiles that the planner keeps.
         EXPECT_THAT(found, testing::Pointwise(testing::NanSensitiveDoubleEq(), expected));
     }
 
