@@ -19,20 +19,22 @@ void Progress::show(const std::string& name, std::size_t done, std::size_t tasks
         job_ = {};
         name_ = name;
     }
-    if (job_.seconds() < 0.05) first_done_ = done;
+    if (job_.seconds() < 0.05) earlier_ = later_ = {done, job_.seconds()};
+    if (job_.seconds() > 1.5 * later_.seconds && done > later_.done)
+        earlier_ = std::exchange(later_, {done, job_.seconds()});
     if (done == tasks && std::exchange(bar_drawn_, false)) fmt::print(stderr, "\r\033[K");
     // Many short jobs, such as the iterations of a fit, have no time left to show, but should not look like a hang.
     if (done == tasks && silence_.seconds() > (terminal_ ? 10 : 60)) {
         fmt::print(stderr, "{}: running, after {}\n", name, format_duration(run_.seconds()));
         silence_ = {};
     }
-    if (done <= first_done_ || done == tasks || job_.seconds() < 1 || silence_.seconds() < (terminal_ ? 0.2 : 20))
+    if (done <= earlier_.done || done == tasks || job_.seconds() < 1 || silence_.seconds() < (terminal_ ? 0.2 : 20))
         return;
 
     silence_ = {};
     const double share = static_cast<double>(done) / static_cast<double>(tasks);
-    const std::string left =
-        format_duration(job_.seconds() * static_cast<double>(tasks - done) / static_cast<double>(done - first_done_));
+    const std::string left = format_duration((job_.seconds() - earlier_.seconds) * static_cast<double>(tasks - done) /
+                                             static_cast<double>(done - earlier_.done));
     if (terminal_) {
         const std::string bar(static_cast<std::size_t>(share * 20), '#');
         fmt::print(stderr, "\r\033[K{} [{:<20}] {} left", name, bar, left);

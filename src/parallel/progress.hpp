@@ -17,12 +17,20 @@ public:
     void show(const std::string& name, std::size_t done, std::size_t tasks);
 
 private:
+    struct Moment {
+        std::size_t done = 0;
+        double seconds = 0;
+    };
+
     bool shown_;
     bool terminal_;
     bool bar_drawn_ = false;
     std::mutex mutex_;
     std::string name_;
-    std::size_t first_done_ = 0;  ///< A resumed job passes over its finished tasks in no time.
+    /// The pace is taken since `earlier_`: first tasks can be slow, and a resumed job passes over finished ones at
+    /// once.
+    Moment earlier_;
+    Moment later_;
     Stopwatch run_;
     Stopwatch job_;
     Stopwatch silence_;
