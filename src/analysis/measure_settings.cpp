@@ -9,6 +9,7 @@
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -66,7 +67,8 @@ void choose_indels(const Sequences& sequences, const std::string& indel, Measure
     }
     const std::map<std::string, double> indels = parse_state_indels(indel);
     for (const std::string& state : sequences.states) {
-        if (!indels.contains(state)) throw InputError("--indel has no cost for the state \"{}\". Add it.", state);
+        if (!indels.contains(state))
+            throw InputError("--indel has no cost for the state \"{}\". Add it.", unless_id(state));
         options.state_indels.push_back(indels.at(state));
     }
 }

@@ -7,6 +7,7 @@
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/sequences/measures.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -37,7 +38,7 @@ private:
         for (std::size_t c = 0; c < parts.size(); ++c) {
             const std::string_view part = parts[c] == ended ? missing_state : channels_[c].states[parts[c]];
             if (part.find(channel_separator) != std::string_view::npos)
-                throw InputError("the state \"{}\" has a {}, which joins the channels. Rename it.", part,
+                throw InputError("the state \"{}\" has a {}, which joins the channels. Rename it.", unless_id(part),
                                  channel_separator);
             any = any || part != missing_state;
             if (c > 0) label += channel_separator;
@@ -50,7 +51,7 @@ private:
         const auto place = static_cast<std::size_t>(std::ranges::find(labels_, label) - labels_.begin());
         if (place == labels_.size()) {
             if (closed_ && label != missing_state)
-                throw InputError("the combined state \"{}\" is not in --states. Add it.", label);
+                throw InputError("the combined state \"{}\" is not in --states. Add it.", unless_id(label));
             if (place == max_states) {
                 throw InputError(
                     "the channels combine into more than {} states, the limit. Merge rare states, or use fewer "

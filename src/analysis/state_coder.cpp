@@ -5,6 +5,7 @@
 #include "pathmine/core/errors.hpp"
 #include "pathmine/core/text.hpp"
 #include "pathmine/records/codes.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -63,7 +64,7 @@ int StateCoder::add(std::string_view cell, const TableReader& reader, std::size_
             reader.fail(column, fmt::format("the states \"{}\" and \"{}\" differ only in case, dots, blanks or width. "
                                             "Spell them alike (--state-case lower mends the case), or add "
                                             "--state-case keep if they are two.",
-                                            known, label));
+                                            unless_id(known), unless_id(label)));
         }
     }
     if (labels_.size() == max_states) {

@@ -184,7 +184,7 @@ Panel stripes_panel(Plot& plot, const Rows& rows) {
     }
     if (panel.y.named && plot.size == nullptr && stripes.size() <= 60) {
         panel.y.every_name = true;
-        panel.height = std::max(40.0, 20 * double(stripes.size()));
+        panel.height = std::max(70.0, 20 * double(stripes.size()));
     } else {
         panel.height = plot.chart->panel.empty() ? 340 : 220;
     }

@@ -7,6 +7,7 @@
 
 #include "pathmine/core/errors.hpp"
 #include "pathmine/table/reader.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -130,7 +131,9 @@ Costs read_costs(TableReader& reader, const std::string& file_name, const std::v
     for (const std::string& state : states) {
         place.push_back(std::ranges::find(named.names, state) - named.names.begin());
         if (place.back() == named.names.size()) {
-            throw InputError("{} has no costs for the state \"{}\". Add its row and column.", file_name, state);
+            throw InputError(
+                "{} has no costs for the state \"{}\". Add its row and column, or name the periods with --columns.",
+                file_name, unless_id(state));
         }
     }
     Costs costs(states.size(), states.size());

@@ -9,6 +9,7 @@
 #include "pathmine/sequences/measures.hpp"
 #include "sequences/distributions.hpp"
 #include "sequences/position_costs.hpp"
+#include "table/could_be_id.hpp"
 
 namespace pathmine {
 namespace {
@@ -131,7 +132,7 @@ std::pair<Sequences, std::vector<State>> channel_of(const Sequences& sequences, 
         if (parts.size() != count && parts.size() != 1) {
             throw InputError(
                 "--cweight has {} weights, but the state \"{}\" has {} channels. Give one weight for each.", count,
-                state, parts.size());
+                unless_id(state), parts.size());
         }
         any_combined = any_combined || parts.size() > 1;
         labels.push_back(parts[parts.size() == 1 ? 0 : channel]);

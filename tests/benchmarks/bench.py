@@ -40,7 +40,7 @@ def cells(row: Row, quick: bool) -> list[str]:
     ratio = row.theirs / row.ours
     target = verdict = ""
     if row.at_least is not None:
-        target = f"{row.at_least:g}x" + (f" to {row.at_most:g}x" if math.isfinite(row.at_most) else "")
+        target = f"{row.at_least:.3g}x" + (f" to {row.at_most:.3g}x" if math.isfinite(row.at_most) else "")
         verdict = "not judged" if quick else "met" if row.at_least <= ratio <= row.at_most else "**missed**"
     ours, theirs = (f"{figure(value)} {row.unit}" for value in (row.ours, row.theirs))
     return [row.case, ours, row.peer, theirs, f"{figure(ratio)}x", target, verdict]

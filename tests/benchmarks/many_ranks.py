@@ -1,12 +1,12 @@
 """Runs `cluster` on 1, 16 and 64 ranks of this machine, and models a million patients on a cluster from the figures.
 
-Usage: python3 tests/benchmarks/many_ranks.py build/release/bin/pathmine
+Usage: python3 tests/benchmarks/many_ranks.py build/release/bin/pathmine RUN.json
 
+RUN.json is that of `cluster` on a million simulated patients, on one rank.
 The ranks share the machine's cores, so only their traffic and their results mean anything, and not their times.
 """
 
 import json
-import math
 import subprocess
 import sys
 import tempfile
@@ -19,7 +19,7 @@ MODELLED = 1_000_000
 CORES_PER_NODE = 32
 BYTES_PER_SECOND = 1e9
 SECONDS_PER_MESSAGE = 20e-6
-TILE_PHASES = ("pass", "gather sums", "quality")
+TILE_PHASES = ("pass", "sums on demand", "gather sums", "quality")
 Phases = list[dict[str, Any]]
 
 
@@ -41,25 +41,21 @@ def passes(phases: Phases) -> int:
     return sum(phase["name"].startswith("pass") for phase in phases)
 
 
-def model(one: Phases, many: Phases, cores: int) -> float:
-    """Seconds for the modelled cohort, with one rank on each node."""
-    growth = MODELLED / PATIENTS
-    tiled = [phase for phase in one if phase["name"].startswith(TILE_PHASES)]
-    others = [phase for phase in one if phase not in tiled and phase["name"] != "merge densely"]
-    # A pass leaves about two fifths of the clusters; further passes bring them down to the measured dense finish.
-    sweeps = len(tiled) + math.ceil(math.log(growth) / math.log(2.5))
-    tiles = total(tiled, "seconds") / len(tiled) * sweeps * growth**2
+def model(million: dict[str, Any], many: Phases, cores: int) -> float:
+    """Seconds for a million patients, with one rank on each node."""
+    phases: Phases = million["phases"]
+    tiled = [phase for phase in phases if phase["name"].startswith(TILE_PHASES)]
+    others = [phase for phase in phases if phase not in tiled]
     threaded = total(others, "coordinator_seconds") - total(others, "serial_seconds")
-    on_demand = total((phase for phase in others if phase["name"] == "sums on demand"), "seconds")
-    serial = total(others, "seconds") - threaded - on_demand
-    dense = total((phase for phase in one if phase["name"] == "merge densely"), "seconds")
+    serial = total(others, "seconds") - threaded
     network = total(many, "bytes_sent", "bytes_received") / BYTES_PER_SECOND
     network += total(many, "messages") * SECONDS_PER_MESSAGE
-    linear = serial + threaded / min(cores, CORES_PER_NODE) + on_demand / cores + (network if cores > 1 else 0)
-    return tiles / cores + linear * growth + dense
+    spread = total(tiled, "seconds") / cores + threaded / min(cores, CORES_PER_NODE)
+    return spread * int(million["threads"]) + serial + (network * MODELLED / PATIENTS if cores > 1 else 0)
 
 
-def main(program: str) -> None:
+def main(program: str, run_json: str) -> None:
+    million = json.loads(Path(run_json).read_text())
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name) / "simulated"
         simulate = [program, "simulate", "sequences", "--n", str(PATIENTS), "--out", str(folder)]
@@ -72,17 +68,16 @@ def main(program: str) -> None:
     for ranks, (phases, _) in runs.items():
         sent, received, messages = (total(phases, key) for key in ("bytes_sent", "bytes_received", "messages"))
         print(f"| {ranks} | {passes(phases)} | {sent / 1e6:,.0f} | {received / 1e6:,.0f} | {messages:,.0f} |")
-    one = runs[1][0]
-    print("\n| phase, on one core | seconds | coordinator alone | on one thread |\n|---|---|---|---|")
-    for phase in one:
-        figures = (f"{abs(phase[key]):.2f}" for key in ("seconds", "coordinator_seconds", "serial_seconds"))
+    print("\n| phase of the million | seconds | coordinator alone | on one thread |\n|---|---|---|---|")
+    for phase in million["phases"]:
+        figures = (f"{abs(phase[key]):.1f}" for key in ("seconds", "coordinator_seconds", "serial_seconds"))
         print(f"| {phase['name']} | {' | '.join(figures)} |")
     print("\n| cores | modelled seconds | efficiency |\n|---|---|---|")
     for cores in (64, 128, 256, 512, 1024):
         many = runs[16 if cores <= 16 * CORES_PER_NODE else 64][0]
-        seconds = model(one, many, cores)
-        print(f"| {cores:,} | {seconds:.0f} | {model(one, many, 1) / cores / seconds:.0%} |")
+        seconds = model(million, many, cores)
+        print(f"| {cores:,} | {seconds:.0f} | {model(million, many, 1) / cores / seconds:.0%} |")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

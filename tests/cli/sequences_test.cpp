@@ -76,6 +76,15 @@ TEST_F(SequenceCommands, CostFilesAreReadByName) {
     EXPECT_THAT(result("tree").numbers("height"), ElementsAre(0.5, 1.5, 2));
 }
 
+TEST_F(SequenceCommands, IdsThatWereTakenForStatesStayOutOfMessages) {
+    const std::string costs = scratch.write("costs.csv", "A,B\n0,1\n1,0\n");
+    const Outcome outcome =
+        run("cluster", "w1,w2,id\nA,B,7300519\nB,A,7300520\n", {"--metric", "om", "--costs", costs});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err,
+                testing::AllOf(testing::HasSubstr("--columns"), testing::Not(testing::HasSubstr("73005"))));
+}
+
 TEST_F(SequenceCommands, FrequencyWeightsEqualRepeatedRows) {
     ASSERT_EQ(run("cluster", four + "5,C,C,B\n6,C,C,B\n").status, 0);
     const auto repeated = csv_files(scratch / "out");
