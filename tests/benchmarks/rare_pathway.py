@@ -64,7 +64,8 @@ def judge(program: str, table: Path, truth: dict[str, str]) -> tuple[int | None,
             if group == "rare"
         )
 
-    return next(filter(isolates_rare, range(2, MOST_CLUSTERS + 1)), None), rare, adjusted_rand(crossed(COMMON_GROUPS))
+    first = next((k for k in range(2, MOST_CLUSTERS + 1) if isolates_rare(k)), None)
+    return first, rare, adjusted_rand(crossed(COMMON_GROUPS))
 
 
 def main(program: str) -> None:

@@ -16,7 +16,7 @@ def compare(
     size = bench.size(size)
     shape: list[Argument] = ["--hours", hours, "--k", k]
     folder = bench.simulate("episodes", "--n", size, "--variables", variables, "--observed", str(observed), *shape)
-    command = ["episodes", folder / "measurements.csv", *shape]
+    command: list[Argument] = ["episodes", folder / "measurements.csv", *shape]
     command += ["--restarts", 1, "--iterations", ITERATIONS, "--tolerance", 0]
     case = f"{size:,} x {variables} x {hours} h, {observed:.0%} observed, k = {k}"
     ours = bench.pathmine(*command)

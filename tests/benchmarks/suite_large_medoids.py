@@ -22,7 +22,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     }
     for name, command in commands.items():
         command += ["--memory", f"{BUDGET_MIB}M"]
-        dry_run, run = (bench.pathmine(*command, *more, threads=min(2, len(CORES))) for more in (["--dry-run"], []))
+        dry_run = bench.pathmine(*command, "--dry-run", threads=min(2, len(CORES)))
+        run = bench.pathmine(*command, threads=min(2, len(CORES)))
         case = f"{name}, {patients:,} patients"
         yield Row(case, run.seconds, "the dry run's estimate", estimate(dry_run, "time"), 0.5, 2)
         yield Row(f"peak memory, {case}", run.peak_mib, "the budget", BUDGET_MIB, 1, unit="MiB")
