@@ -45,7 +45,8 @@ def model(million: dict[str, Any], many: Phases, cores: int) -> float:
     """Seconds for a million patients, with one rank on each node."""
     phases: Phases = million["phases"]
     tiled = [phase for phase in phases if phase["name"].startswith(TILE_PHASES)]
-    others = [phase for phase in phases if phase not in tiled]
+    # On a cluster the run ends before its first checkpoint.
+    others = [phase for phase in phases if phase not in tiled and phase["name"] != "checkpoints"]
     threaded = total(others, "coordinator_seconds") - total(others, "serial_seconds")
     serial = total(others, "seconds") - threaded
     network = total(many, "bytes_sent", "bytes_received") / BYTES_PER_SECOND

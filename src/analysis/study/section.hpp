@@ -45,16 +45,11 @@ struct SectionKind {
 
 inline std::vector<SectionKind> section_kinds() {
     return {
-        {"cohort", cohort_section},
-        {"sequences", sequences_section},
-        {"covariates", covariates_section},
-        {"describe", describe_section, "sequences"},
-        {"cluster", cluster_section},
-        {"rules", rules_section},
-        {"trends", trends_section},
-        {"profiles", profiles_section, "cluster"},
-        {"survival", survival_section},
-        {"compare", compare_section},
+        {"cohort", cohort_section},           {"sequences", sequences_section},
+        {"covariates", covariates_section},   {"describe", describe_section, "sequences"},
+        {"cluster", cluster_section},         {"rules", rules_section},
+        {"trends", trends_section},           {"profiles", profiles_section, "cluster"},
+        {"survival", survival_section},       {"compare", compare_section},
         {"sensitivity", sensitivity_section},
     };
 }
