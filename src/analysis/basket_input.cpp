@@ -117,8 +117,8 @@ CodeBook agree_on_codes(std::span<const BasketScan> scans, const CodeSettings& s
     std::vector<std::string> all;
     for (auto& of_rank : executor.gather(std::move(mine))) std::ranges::move(of_rank, std::back_inserter(all));
     CodeBook book = executor.from_coordinator([&] { return make_code_book(all, settings, context); });
-    const auto before = std::accumulate(sizes.data(), sizes.data() + executor.rank(), std::ptrdiff_t{0});
-    book.code_of.erase(book.code_of.begin(), book.code_of.begin() + before);
+    const auto before = std::accumulate(sizes.data(), sizes.data() + executor.rank(), std::uint64_t{0});
+    book.code_of.erase(book.code_of.begin(), book.code_of.begin() + static_cast<std::ptrdiff_t>(before));
     return book;
 }
 

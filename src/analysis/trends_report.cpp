@@ -114,7 +114,8 @@ void add_histogram(const TrendFindings& findings, double AreaTest::*value, doubl
                   .plain = {"middle", "lower", "upper"},
                   .counts = {{"areas"}},
                   .parts = {{"areas"}},
-                  .extra = {patient_column("tested", std::accumulate(counts.begin(), counts.end(), std::size_t{0}))},
+                  .extra = {patient_column("tested", static_cast<std::size_t>(std::accumulate(
+                                                         counts.begin(), counts.end(), std::int64_t{0})))},
                   .file = chart.name});
     results.tables.push_back(std::move(table));
     chart.mark = Mark::bar;

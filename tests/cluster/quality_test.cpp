@@ -86,8 +86,8 @@ TEST(Points, DistancesEqualThePlainFormulaOnEveryTarget) {
         for (std::size_t pair = 0; pair < all.size() * all.size(); ++pair) {
             const double* a = &points[pair / 70 * 3];
             const double* b = &points[pair % 70 * 3];
-            ASSERT_NEAR(tile[pair / 70][pair % 70] * distances.unit(),
-                        std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]), 1e-7);
+            const Distance found = tile[pair / 70][pair % 70];
+            ASSERT_NEAR(found * distances.unit(), std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]), 1e-7);
         }
     });
 }

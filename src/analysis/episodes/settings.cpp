@@ -80,7 +80,7 @@ void declare(Settings& settings, EpisodesSettings& episodes) {
 namespace episodes {
 
 std::vector<std::string> chosen_variables(const EpisodesSettings& settings) {
-    const std::vector<std::string> names = items_of(settings.variables);
+    std::vector<std::string> names = items_of(settings.variables);
     for (const std::string& name : names) {
         if (std::ranges::count(names, name) > 1) throw InputError("--variables names \"{}\" twice. Remove one.", name);
     }
