@@ -129,7 +129,7 @@ Plan first_plan(const Workload& work) {
     const Model model(work, 0);
     const auto items = static_cast<std::size_t>(work.items);
     Plan best = next_plan(work, items, 0);
-    const double most = std::min(work.all_tiles_bytes, work.budget_bytes);
+    const double most = std::clamp(work.budget_bytes, 0.0, work.all_tiles_bytes);
     for (int tenths = 1; tenths <= 10; ++tenths) {
         const Plan plan = next_plan(work, items, static_cast<std::uint64_t>(std::ceil(most * tenths / 10)));
         if (model.price(plan) < model.price(best)) best = plan;
