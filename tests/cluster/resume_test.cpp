@@ -60,7 +60,7 @@ protected:
             }
         }
         testing::internal::GetCapturedStderr();
-        EXPECT_GT(stops, 1U);  // How many more depends on the tiles that the planner keeps.
+        EXPECT_GT(stops, 2U);
         EXPECT_THAT(found, testing::Pointwise(testing::NanSensitiveDoubleEq(), expected));
     }
 
@@ -123,7 +123,8 @@ TEST_F(Resume, PamAndItsBootstrapWithinAReplicate) {
     const TypologyOptions options{.least_k = 2, .most_k = 4, .pam_starts = 1};
     bool together = false;  // For the expected result alone.
     expect_progress_and_same_result(60, [&](Tiles& tiles) {
-        const Replicates replicates{3, std::exchange(together, true)};
+        // Enough for several stops even if the planner keeps every tile.
+        const Replicates replicates{12, std::exchange(together, true)};
         const Typology typology = find_typology(tiles, weights, options);
         Numbers numbers = typology.quality.silhouettes;
         for (const ClusterStability& cluster :
